@@ -1,0 +1,1 @@
+"""Arena: a 3v3 turn-based tactics engine with pluggable AIs."""

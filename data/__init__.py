@@ -1,0 +1,1 @@
+"""Abilities, roles, preset teams and trained weights."""
