@@ -1,0 +1,1 @@
+"""The data files: their schema, their compiler into the engine's tables, and descriptions made from them."""

@@ -1,0 +1,86 @@
+"""Rough sizes of abilities and pulses, read off their steps, for AIs to size up a position without playing it."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+from arena.abilities import schema
+from arena.abilities.formulas import Formula, linear
+from arena.abilities.step_compiler import EFFECT_VARIABLES, read_condition, read_selector
+
+# Middling values for what only a position can tell.
+_TYPICAL = {
+    "": 0, "stacks": 1, "amount": 0, "age": 3, "dealt": 1000, "max_health": 7500, "max_mana": 5500,
+    "max_energy": 1200, "cooldown_total": 20, "effect_count": 2,
+}  # fmt: skip
+
+
+@dataclass
+class _Gist:
+    """In the field order of `tables.GIST`."""
+
+    weapon: float = 0.0
+    physical: float = 0.0
+    magic: float = 0.0
+    healing: float = 0.0
+    per_amount: float = 0.0
+    reach: int = 0
+    stacking: bool = False
+
+
+def ability_gist(
+    file: schema.AbilitiesFile, ability: schema.Ability, rank: int, reach: int
+) -> tuple[float, ...]:
+    """All that one use does to one unit, with every pulse of the effects it applies."""
+    gist = _Gist(reach=reach)
+    _add(gist, file, ability.do, rank, 1.0, 0)
+    return astuple(gist)
+
+
+def pulse_gist(effect: schema.Effect, rank: int) -> tuple[float, ...]:
+    """An average pulse of one stack."""
+    gist = _Gist()
+    _add(gist, None, effect.pulse, rank, 1.0, _pulses(effect, rank))
+    return astuple(gist)
+
+
+def _pulses(effect: schema.Effect, rank: int) -> float:
+    return 12 if effect.duration is None else linear(effect.duration, rank).constant
+
+
+def _add(
+    gist: _Gist,
+    file: schema.AbilitiesFile | None,
+    steps: Sequence[schema.Step],
+    rank: int,
+    weight: float,
+    pulses: float,
+) -> None:
+    def size(formula: Formula | None) -> float:
+        constant, factor, variable = linear(formula or 0, rank, (*EFFECT_VARIABLES, "dealt"))
+        gist.stacking |= variable == "stacks"
+        gist.per_amount += factor * weight if variable == "amount" else 0
+        return weight * (constant + factor * _TYPICAL[variable])
+
+    for step in steps:
+        selector = read_selector(step.to, rank)
+        if selector.name == "other_foes":
+            continue
+        if selector.around_caster:
+            gist.reach = max(gist.reach, selector.radius)
+        then = otherwise = weight
+        match step:
+            case schema.Strike():
+                gist.weapon += size(step.weapon)
+                gist.physical += size(step.physical)
+                gist.magic += size(step.magic)
+            case schema.Amount(step="heal") | schema.Restore(pool="health"):
+                gist.healing += size(step.amount)
+            case schema.Apply() if file:
+                effect = file.effects[step.effect]
+                _add(gist, None, effect.pulse, rank, weight * _pulses(effect, rank), _pulses(effect, rank))
+            case schema.When():
+                name, argument = read_condition(step.condition, rank)
+                share = {"never": 0, "chance": argument, "last_pulse": 1 / max(pulses, 1)}.get(name, 1)
+                then, otherwise = weight * share, weight if name == "is_ally" else weight * (1 - share)
+        _add(gist, file, getattr(step, "then", ()), rank, then, pulses)
+        _add(gist, file, getattr(step, "otherwise", ()), rank, otherwise, pulses)

@@ -1,0 +1,136 @@
+"""Rules from the shipped data, from a mod, or from the JSON that a replay carries."""
+
+import functools
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from arena.abilities.checking import Model, at, check, known
+from arena.abilities.compiler import compile_abilities, compile_roles
+from arena.abilities.schema import AbilitiesFile, RolesFile
+from arena.abilities.step_compiler import read_condition
+from arena.abilities.teams import PresetsFile, loadouts
+from arena.engine.board import geometry
+from arena.engine.rules import Rules
+from arena.engine.setup import MAX_RANDOM_WALLS
+from arena.engine.tables import TABLES
+from arena.errors import DataError
+from arena.files import FilePath, read_json
+
+DATA = Path(str(files("arena.data")))
+_PARTS = {
+    "abilities": ("abilities", "effects"),
+    "roles": ("roles", "races", "genders"),
+    "presets": ("presets",),
+}
+_NO_LIMIT = 2**31 - 1
+
+
+class Options(Model):
+    turn_limit: int | None = Field(50, ge=1, le=1_000_000)
+    survivors_win: bool = False
+    wall_count: int = Field(10, ge=0, le=MAX_RANDOM_WALLS)
+
+
+def load_rules(
+    path: FilePath | None = None,
+    turn_limit: int | None = 50,
+    survivors_win: bool = False,
+    wall_count: int = 10,
+) -> Rules:
+    """The shipped rules, or a mod: an abilities.json, or a folder with any of that, roles.json and presets.json.
+
+    `turn_limit=None` lifts the limit. With `survivors_win`, the side with more units alive wins at the limit.
+    """
+    options = {"turn_limit": turn_limit, "survivors_win": survivors_win, "wall_count": wall_count}
+    checked = check(Options, options, "rule options")
+    if path is None:
+        return _shipped(*checked.model_dump().values())
+    mod = Path(path)
+    own = {part: mod / f"{part}.json" for part in _PARTS if (mod / f"{part}.json").exists()}
+    if mod.is_dir() and not own:
+        raise DataError(f"{mod}: holds none of abilities.json, roles.json and presets.json")
+    return _from_files(own or {"abilities": mod}, checked)
+
+
+@functools.lru_cache(maxsize=16)
+def _shipped(turn_limit: int | None, survivors_win: bool, wall_count: int) -> Rules:
+    return _from_files({}, Options(turn_limit=turn_limit, survivors_win=survivors_win, wall_count=wall_count))
+
+
+@functools.cache
+def default_rules() -> Rules:
+    return load_rules()
+
+
+def _from_files(own: dict[str, Path], options: Options) -> Rules:
+    paths = {part: own.get(part, DATA / f"{part}.json") for part in _PARTS}
+    return _build({part: (read_json(path), str(path)) for part, path in paths.items()}, options)
+
+
+def rules_from_json(obj: Any, source: str = "rules") -> Rules:
+    """Rebuild what `Rules.to_json` wrote."""
+    if not isinstance(obj, dict):
+        raise DataError(f"{source}: expected an object")
+    parts = {
+        part: ({key: obj[key] for key in ("version", *keys) if key in obj}, source)
+        for part, keys in _PARTS.items()
+    }
+    return _build(parts, check(Options, obj.get("options", {}), f"{source}: options"))
+
+
+def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:
+    abilities = check(AbilitiesFile, *parts["abilities"])
+    roles = check(RolesFile, *parts["roles"])
+    presets = check(PresetsFile, *parts["presets"])
+    tables = np.zeros(1, TABLES)
+    for name, values in geometry().items():
+        tables[name] = values
+    tables["turn_limit"] = options.turn_limit or _NO_LIMIT
+    tables["survivors_win"], tables["wall_count"] = options.survivors_win, options.wall_count
+    with at(parts["abilities"][1]):
+        for name, ability in abilities.abilities.items():
+            with at(f"abilities.{name}.role"):
+                known(ability.role, roles.roles, "role")
+        compile_abilities(abilities, tables)
+    with at(parts["roles"][1]):
+        compile_roles(roles, abilities.abilities, tables)
+    source = abilities.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    source |= roles.model_dump(mode="json", exclude_defaults=True) | presets.model_dump()
+    rules = Rules(source | {"options": options.model_dump()}, tables)
+    tables["preset_count"] = len(rules.presets)
+    for index, (name, team) in enumerate(rules.presets.items()):
+        with at(f"{parts['presets'][1]}: presets.{name}"):
+            tables["presets"][0, index] = loadouts(team, rules)
+    return rules
+
+
+def rules_needed(rules: Rules, position: dict[str, Any]) -> dict[str, Any]:
+    """As `Rules.to_json`, but with only the abilities and effects that a battle from this position can meet."""
+    source, units = rules.source, position["units"]
+    carried = {ability["id"] for unit in units for ability in unit["abilities"] + unit.get("seen", [])}
+    abilities = {name: ability for name, ability in source["abilities"].items() if name in carried}
+    waiting = [effect["id"] for unit in units for effect in unit["effects"]] + list(_effects_named(abilities))
+    wanted = set()
+    for name in waiting:
+        if name not in wanted:
+            wanted.add(name)
+            waiting += _effects_named(source["effects"][name])
+    effects = {name: effect for name, effect in source["effects"].items() if name in wanted}
+    return source | {"abilities": abilities, "effects": effects, "presets": {}}
+
+
+def _effects_named(data: Any) -> Iterator[str]:
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        if isinstance(value, dict | list):
+            yield from _effects_named(value)
+        elif key == "effect":
+            yield value
+        elif key in ("condition", "requires"):
+            name, argument = read_condition(value, 1)
+            if name == "lacks":
+                yield argument

@@ -1,0 +1,1 @@
+"""The rules, written once and compiled, and the objects through which Python plays them."""

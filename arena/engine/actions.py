@@ -1,0 +1,72 @@
+"""What a unit can do, as a value."""
+
+import re
+from typing import Any, NamedTuple, TypeAlias
+
+from arena.errors import DataError
+
+Cell: TypeAlias = tuple[int, int]
+
+_TEXT = re.compile(r"([a-z][a-z0-9_]*)\s+(-?\d{1,4})(?:\s*,\s*(-?\d{1,4}))?")
+_FORMS = (
+    '{"type": "move", "to": [x, y]}, {"type": "ability", "ability": id, "target": unit}, '
+    '{"type": "ability", "ability": id, "to": [x, y]} or {"type": "end_turn"}'
+)
+
+
+class Action(NamedTuple):
+    """A move `to` a cell, an `ability` used on a `target` unit or `to` a cell, or the end of the turn."""
+
+    type: str
+    ability: str | None = None
+    target: int | None = None
+    to: Cell | None = None
+
+    @classmethod
+    def from_json(cls, obj: Any) -> "Action":
+        match obj:
+            case {"type": "end_turn", **rest} if not rest:
+                return cls("end_turn")
+            case {"type": "move", "to": [x, y], **rest} if _whole(x, y) and not rest:
+                return cls("move", to=(x, y))
+            case {"type": "ability", "ability": str(name), "target": unit, **rest} if (
+                _whole(unit) and not rest
+            ):
+                return cls("ability", name, target=unit)
+            case {"type": "ability", "ability": str(name), "to": [x, y], **rest} if _whole(x, y) and not rest:
+                return cls("ability", name, to=(x, y))
+        raise DataError(f"{obj!r:.100} is not an action; an action is {_FORMS}")
+
+    @classmethod
+    def parse(cls, text: str) -> "Action":
+        """Read what `str(action)` writes: "move 3,4", "prowler 5", "speed_of_light 3,4" or "end_turn"."""
+        words = text.strip().lower()
+        if words == "end_turn":
+            return cls("end_turn")
+        found = _TEXT.fullmatch(words)
+        if found and found[3]:
+            cell = (int(found[2]), int(found[3]))
+            return cls("move", to=cell) if found[1] == "move" else cls("ability", found[1], to=cell)
+        if found and found[1] != "move":
+            return cls("ability", found[1], target=int(found[2]))
+        raise DataError(f'{text!r:.100} is not an action; try "move 3,4", "prowler 5" or "end_turn"')
+
+    def to_json(self) -> dict[str, Any]:
+        obj: dict[str, Any] = {"type": self.type}
+        if self.ability is not None:
+            obj["ability"] = self.ability
+        if self.target is not None:
+            obj["target"] = self.target
+        if self.to is not None:
+            obj["to"] = list(self.to)
+        return obj
+
+    def __str__(self) -> str:
+        verb = self.ability or self.type
+        if self.to is not None:
+            return f"{verb} {','.join(map(str, self.to))}"
+        return verb if self.target is None else f"{verb} {self.target}"
+
+
+def _whole(*numbers: Any) -> bool:
+    return all(type(number) is int for number in numbers)

@@ -1,0 +1,129 @@
+"""Many battles stepped together, for learners."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.engine.action_ids import ACTION_IDS, fill_ids
+from arena.engine.battle import Battle
+from arena.engine.kernel import kernel, long_entry
+from arena.engine.legality import list_legal
+from arena.engine.play import play
+from arena.engine.refusals import IllegalActionError, Refusal
+from arena.engine.rules import Rules
+from arena.engine.setup import Setup, deal
+from arena.engine.state import BATTLE, Array, record
+from arena.engine.tables import Tables
+from arena.engine.threads import in_threads
+from arena.engine.vocabulary import NONE, ONGOING, TEAM_SIZE
+from arena.engine.work import Work, new_work
+
+# Below this, waking a thread costs more than it saves.
+_BATTLES_PER_THREAD = 512
+_RESTART = -1
+
+LANE = record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=("i2", ACTION_IDS))
+
+
+class Outcome(NamedTuple):
+    """`rewards` are 1, 0 or -1 for the team that just acted; `winners` are -1 for a draw or no result."""
+
+    rewards: Array
+    done: Array
+    winners: Array
+
+
+@kernel
+def step_lane(
+    battles: Array,
+    index: int,
+    tables: Tables,
+    work: Work,
+    setup: Setup,
+    seed: int,
+    lane: Any,
+    mask: Array,
+    number: int,
+) -> None:
+    """Play one action, start a new battle if that ends this one, and list what is legal next."""
+    battle = battles[index]
+    if number != _RESTART:
+        team = battle.active // TEAM_SIZE
+        play(battle, tables, work, lane.codes[number])
+        lane.done = battle.reason != ONGOING
+        lane.winner = battle.winner
+        lane.reward = 0.0 if battle.winner == NONE else 1.0 if battle.winner == team else -1.0
+    if number == _RESTART or lane.done:
+        deal(battles, index, tables, setup, seed, lane.episode << 32 | index)
+        lane.episode += 1
+    lane.to_act = battle.active // TEAM_SIZE
+    fill_ids(battle, work.legal, list_legal(battle, tables, work.legal), lane.codes, mask)
+
+
+@long_entry
+def _step_range(
+    battles: Array, tables: Array, work: Array, setup: Array, seed: int,
+    lanes: Array, masks: Array, ids: Array, start: int, stop: int,
+) -> None:  # fmt: skip
+    for index in range(start, stop):
+        step_lane(battles, index, tables[0], work[0], setup[0], seed, lanes[index], masks[index], ids[index])
+
+
+@long_entry
+def _first_illegal(masks: Array, ids: Array) -> int:
+    for index in range(len(ids)):
+        if not (0 <= ids[index] < ACTION_IDS and masks[index, ids[index]]):
+            return index
+    return NONE
+
+
+class Batch:
+    """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i.
+
+    `masks` is read-only and is overwritten by each step.
+    """
+
+    def __init__(self, rules: Rules, setup: Array, count: int, seed: int, threads: int) -> None:
+        self.rules = rules
+        self.states = np.zeros(count, BATTLE)
+        self._setup, self._seed = setup, seed
+        self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
+        self._work = [new_work() for _ in range(self._threads)]
+        self._lanes = np.zeros(count, LANE)
+        self._masks = np.zeros((count, ACTION_IDS), np.bool_)
+        self.masks = self._masks.view()
+        self.masks.flags.writeable = False
+        self._advance(np.full(count, _RESTART, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    @property
+    def team_to_act(self) -> Array:
+        return self._lanes["to_act"].copy()
+
+    def battle(self, index: int) -> Battle:
+        """A copy of one battle as it stands."""
+        return Battle(self.states[index].tobytes(), self.rules)
+
+    def step(self, action_ids: Any) -> Outcome:
+        """Play one action in each battle. If any is illegal, raise and change nothing."""
+        ids = np.asarray(action_ids)
+        if ids.shape != (len(self),) or ids.dtype.kind not in "iu":
+            got = f"{ids.dtype} of shape {ids.shape}"
+            raise IllegalActionError(Refusal.NOT_AN_ACTION, f"step takes {len(self)} integer ids, not {got}")
+        ids = ids.astype(np.int64)
+        index = _first_illegal(self._masks, ids)
+        if index != NONE:
+            legal = self._masks[index].nonzero()[0].tolist()
+            message = f"Action id {ids[index]} is not legal in battle {index}; these are: {legal}"
+            raise IllegalActionError(Refusal.NOT_AN_ACTION, message)
+        self._advance(ids)
+        return Outcome(*(self._lanes[name].copy() for name in ("reward", "done", "winner")))
+
+    def _advance(self, ids: Array) -> None:
+        def job(thread: int, start: int, stop: int) -> None:
+            shared = (self.states, self.rules.tables, self._work[thread], self._setup, self._seed)
+            _step_range(*shared, self._lanes, self._masks, ids, start, stop)
+
+        in_threads(job, len(self), self._threads)

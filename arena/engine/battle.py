@@ -1,0 +1,174 @@
+"""A battle, and the view of it that a team gets."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.engine.actions import Action
+from arena.engine.desk import this_thread
+from arena.engine.dice import derive_seed
+from arena.engine.log import Events
+from arena.engine.position import to_position
+from arena.engine.preview import Preview, preview
+from arena.engine.refusals import IllegalActionError, Refusal, explain
+from arena.engine.rules import Rules
+from arena.engine.secrecy import guess_one
+from arena.engine.standing import Standing
+from arena.engine.state import BATTLE
+from arena.engine.units import UnitInfo, status_names
+from arena.engine.vocabulary import FREE_MANA, RANKS, SPECTATOR
+from arena.engine.work import FAIR
+from arena.errors import DataError
+
+
+class Battle(Standing):
+    """The whole truth, dice included. Start one with `arena.new_battle`, and hand an AI only its `view`."""
+
+    __slots__ = ("_legal",)
+
+    def __init__(self, content: bytes | bytearray, rules: Rules) -> None:
+        self.memory = bytearray(content)
+        self.state = np.frombuffer(self.memory, BATTLE)
+        self.rules = rules
+        self._legal: list[Action] | None = None
+
+    def legal_actions(self) -> list[Action]:
+        """Moves, jumps, the other abilities slot by slot, then end turn; none once the battle is over."""
+        legal, self._legal = self._legal, None  # the list that `play` made is the caller's to keep
+        return legal or this_thread.desk.legal_actions(self.state, self.rules)
+
+    def play(self, action: Action, roll: float | None = None) -> Events:
+        """Carry out an action of the unit to act. `roll`, in [0, 1), pins every draw."""
+        if roll is None:
+            roll = FAIR
+        elif not 0 <= roll < 1:
+            raise DataError(f"roll must be at least 0 and below 1, not {roll}")
+        rules, desk = self.rules, this_thread.desk
+        try:
+            code = rules.codes[action]
+        except (KeyError, TypeError):
+            raise self._refusal(action) from None
+        before = bytes(self.memory)
+        count = desk.advance(self.state, rules.tables, desk.work, code, roll)
+        if count < 0:
+            raise self._refusal(action)
+        self._legal = [*map(rules.action_at, desk.codes[:count])]
+        return Events((before, rules, code, roll))
+
+    def _refusal(self, action: Action) -> IllegalActionError:
+        error = explain(self.view(self.team_to_act), action)
+        assert error is not None, "legality must not depend on what a view hides"
+        return error
+
+    def view(self, team: int | None) -> "View":
+        """All that this team may know; for None, what both teams know."""
+        if team not in (0, 1, None):
+            raise DataError(f"team must be 0, 1 or None, not {team!r}")
+        view = View(self.memory, self.rules, team)
+        this_thread.desk.conceal(view.state, SPECTATOR if team is None else team)
+        return view
+
+    def copy(self) -> "Battle":
+        """An independent battle with the same dice to come."""
+        return Battle(self.memory, self.rules)
+
+    def position(self) -> dict[str, Any]:
+        """Everything but the dice, as JSON; `arena.load_position` reads it."""
+        return to_position(self.state, self.rules, (0, 1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Battle, (bytes(self.memory), self.rules)
+
+    def __deepcopy__(self, _: Any) -> "Battle":
+        return self.copy()
+
+
+class View(Standing):
+    """A snapshot of what one team knows. What is hidden is erased from its bytes, not just left unread."""
+
+    __slots__ = ("team",)
+
+    def __init__(self, content: bytes | bytearray, rules: Rules, team: int | None) -> None:
+        self.memory = bytearray(content)
+        self.state = np.frombuffer(self.memory, BATTLE)
+        self.rules = rules
+        self.team = team
+
+    def _known_teams(self) -> tuple[int, ...]:
+        return () if self.team is None else (self.team,)
+
+    @property
+    def me(self) -> UnitInfo:
+        """The unit to act."""
+        return self.units[self.active]
+
+    @property
+    def allies(self) -> list[UnitInfo]:
+        """The living units of this team, the one to act included."""
+        return [unit for unit in self.units if unit.team == self.team and unit.alive]
+
+    @property
+    def enemies(self) -> list[UnitInfo]:
+        """The living units of the other team."""
+        return [unit for unit in self.units if unit.team != self.team and unit.alive]
+
+    def legal_actions(self) -> list[Action]:
+        """As `Battle.legal_actions`, but none while this team waits."""
+        return this_thread.desk.legal_actions(self.state, self.rules) if self.team == self.team_to_act else []
+
+    def refusal(self, action: Action) -> IllegalActionError | None:
+        """Why the action is illegal, or None if it is legal."""
+        if self.team != self.team_to_act and not self.result:
+            return IllegalActionError(Refusal.NOT_YOUR_TURN, f"It is team {self.team_to_act}'s turn")
+        return explain(self, action)
+
+    def preview(self, action: Action) -> Preview:
+        """The cost of a legal action, and the chance and size of what it does to each unit."""
+        if error := self.refusal(action):
+            raise error
+        unit = self.state["units"][0, self.active]
+        energy, mana = (int(unit["move_cost"]) if action.type == "move" else 0), 0
+        for row in unit["abilities"][: unit["slot_count"]].tolist():
+            if self.rules.ability_ids[row // RANKS] == action.ability:
+                ability = self.rules.ability_rows[row]
+                energy, mana = (
+                    int(ability["energy"]),
+                    0 if unit["traits"] & FREE_MANA else int(ability["mana"]),
+                )
+        return preview(self, self.rules.codes[action], energy, mana)
+
+    def sample(self, seed: int = 0) -> Battle:
+        """A battle that fits this view: fresh dice, and a guess at each hidden thing."""
+        battle = Battle(self.memory, self.rules)
+        team = SPECTATOR if self.team is None else self.team
+        guess_one(battle.state, self.rules.tables, team, derive_seed(seed, "sample"))
+        return battle
+
+    def to_json(self, derived: bool = True) -> dict[str, Any]:
+        """A position with hidden things left out; `arena.load_view` reads it.
+
+        `derived` adds what a client would otherwise need the rules for: maxima, statuses and the result.
+        """
+        obj = to_position(self.state, self.rules, self._known_teams())
+        obj["team"] = self.team
+        if derived:
+            columns = self.state["units"][0]
+            extras = [columns[name].tolist() for name in ("max_health", "max_mana", "max_energy", "traits")]
+            for unit, health, mana, energy, traits in zip(obj["units"], *extras, strict=True):
+                unit.update(
+                    max_health=health, max_mana=mana, max_energy=energy, statuses=status_names(traits)
+                )
+            result = self.result
+            obj.update(turn_limit=self.rules.turn_limit, result=result and result.to_json())
+        return obj
+
+    def to_bytes(self) -> bytes:
+        """For another process that runs the same code and rules. Not a format to store."""
+        return bytes((2 if self.team is None else self.team,)) + self.memory
+
+    @classmethod
+    def from_bytes(cls, data: bytes, rules: Rules) -> "View":
+        return cls(data[1:], rules, (0, 1, None)[data[0]])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (bytes(self.memory), self.rules, self.team)

@@ -1,0 +1,75 @@
+"""Whole random battles inside the kernel."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.engine.dice import draw_below
+from arena.engine.kernel import kernel, long_entry
+from arena.engine.legality import list_legal
+from arena.engine.play import play
+from arena.engine.rules import Rules
+from arena.engine.setup import deal
+from arena.engine.state import Array, State, new_state
+from arena.engine.tables import Tables
+from arena.engine.threads import in_threads
+from arena.engine.vocabulary import ONGOING
+from arena.engine.work import Work, new_work
+
+# Random play may never end a battle that has no turn limit, so it is cut off here and counts as a draw.
+MAX_TURNS = 10_000
+_CHUNK = 500  # battles between looks at Ctrl-C
+
+
+class Playouts(NamedTuple):
+    """Totals over all the battles; `wins` is by team."""
+
+    battles: int
+    actions: int
+    turns: int
+    wins: tuple[int, int]
+    draws: int
+
+
+@kernel
+def play_out(battle: State, tables: Tables, work: Work) -> int:
+    """Play uniformly random legal actions to the end, and return how many."""
+    actions = 0
+    while battle.reason == ONGOING and battle.turn < MAX_TURNS:
+        count = list_legal(battle, tables, work.legal)
+        play(battle, tables, work, work.legal[draw_below(battle, count)])
+        actions += 1
+    return actions
+
+
+@long_entry
+def _play_range(
+    state: Array, tables: Array, work: Array, setup: Array, seed: int, start: int, stop: int, totals: Array
+) -> None:
+    for number in range(start, stop):
+        deal(state, 0, tables[0], setup[0], seed, number)
+        totals[0] += play_out(state[0], tables[0], work[0])
+        totals[1] += state[0].turn
+        totals[3 + state[0].winner] += 1
+
+
+def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int) -> Playouts:
+    starts = itertools.count(0, _CHUNK)
+    sums = []
+    stopped = False
+
+    def job(*_: int) -> None:
+        nonlocal stopped
+        state, work, totals = new_state(), new_work(), np.zeros(5, np.int64)
+        try:
+            while not stopped and (start := next(starts)) < count:
+                _play_range(state, rules.tables, work, setup, seed, start, min(count, start + _CHUNK), totals)
+        except KeyboardInterrupt:
+            stopped = True
+            raise
+        sums.append(totals)
+
+    in_threads(job, count, threads)
+    actions, turns, draws, first, second = sum(sums, np.zeros(5, np.int64)).tolist()
+    return Playouts(count, actions, turns, (first, second), draws)

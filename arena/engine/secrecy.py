@@ -1,0 +1,71 @@
+"""Hiding from a team what it may not know, and guessing it back."""
+
+import numpy as np
+
+from arena.engine.builds import learn_one_of
+from arena.engine.dice import draw_below, seed_dice
+from arena.engine.kernel import entry, kernel
+from arena.engine.state import CELLS, EMPTY, NOWHERE, WALL, Array, State, Unit
+from arena.engine.tables import Tables
+from arena.engine.vocabulary import INVISIBLE, RANKS, REVEALED, SLOTS, UNITS
+
+_STRAY = 3  # how far from its last known cell an invisible unit is guessed to be
+
+
+@kernel
+def conceal(battle: State, team: int) -> None:
+    """Turn a copy of a battle into the team's view. A hidden enemy carries only what it was seen to use."""
+    battle.dice = np.uint64(0)
+    for index in range(UNITS):
+        unit = battle.units[index]
+        is_other = unit.team != team
+        if is_other and unit.traits & INVISIBLE:
+            battle.board[unit.cell] = EMPTY
+            unit.cell = NOWHERE
+        else:
+            unit.last_seen = NOWHERE
+        if is_other and not unit.traits & REVEALED:
+            unit.slot_count = unit.seen_count
+            for slot in range(SLOTS):
+                unit.abilities[slot] = unit.seen[slot]
+                unit.cooldowns[slot] = max(0, unit.seen_ready[slot] - battle.turn)
+        else:
+            unit.seen_count, unit.seen_all = 0, False
+            for slot in range(SLOTS):
+                unit.seen[slot] = unit.seen_ready[slot] = 0
+    battle.board[NOWHERE] = WALL
+
+
+@kernel
+def guess(battle: State, tables: Tables, team: int, seed: int) -> None:
+    """Turn a copy of a view into a battle that fits it, with fresh dice."""
+    seed_dice(battle, seed, 1)
+    for index in range(UNITS):
+        unit = battle.units[index]
+        if unit.cell == NOWHERE:
+            _guess_cell(battle, tables, unit)
+        if unit.team != team and not unit.traits & REVEALED and not unit.seen_all:
+            role = tables.roles[unit.role]
+            for _ in range(SLOTS - unit.slot_count):
+                learn_one_of(battle, unit, role.own, role.own_count, RANKS - draw_below(battle, 3))
+
+
+@kernel
+def _guess_cell(battle: State, tables: Tables, unit: Unit) -> None:
+    """A free cell near where the unit vanished, or any free cell if none is near."""
+    least = 1 << 30
+    for cell in range(CELLS):
+        key = max(_STRAY, int(tables.distance[unit.last_seen, cell])) * 1024 + draw_below(battle, 1024)
+        if battle.board[cell] == EMPTY and key < least:
+            unit.cell, least = cell, key
+    battle.board[unit.cell] = unit.index
+
+
+@entry
+def conceal_one(state: Array, team: int) -> None:
+    conceal(state[0], team)
+
+
+@entry
+def guess_one(state: Array, tables: Array, team: int, seed: int) -> None:
+    guess(state[0], tables[0], team, seed)

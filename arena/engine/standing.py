@@ -1,0 +1,100 @@
+"""What a battle and a view have in common: a position that can be read and drawn."""
+
+from typing import Any, NamedTuple
+
+from arena.engine.actions import Cell
+from arena.engine.position import to_position, walls_of
+from arena.engine.rules import Rules
+from arena.engine.state import BATTLE, SIDE, Array
+from arena.engine.units import UnitInfo, read_unit
+from arena.engine.vocabulary import NONE, REASON_NAMES, STUNNED, TEAM_SIZE
+
+
+class Result(NamedTuple):
+    """`winner` is a team, or None for a draw."""
+
+    winner: int | None
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+    def __str__(self) -> str:
+        outcome = "Draw" if self.winner is None else f"Team {self.winner} wins"
+        return f"{outcome} ({self.reason.replace('_', ' ')})"
+
+
+# These fields are small, so their low bytes can be read straight from memory, ten times as fast as through NumPy.
+_ACTIVE, _REASON = (BATTLE.fields[name][1] for name in ("active", "reason"))  # type: ignore[index]
+
+
+class Standing:
+    """`state` is the record that kernels take, and `memory` the same bytes."""
+
+    __slots__ = ("memory", "rules", "state")
+    memory: bytearray
+    rules: Rules
+    state: Array
+
+    def _known_teams(self) -> tuple[int, ...]:
+        return (0, 1)
+
+    @property
+    def turn(self) -> int:
+        """The number of turns ended so far."""
+        return self.state["turn"].item()
+
+    @property
+    def active(self) -> int:
+        """The index of the unit to act; 0-2 are team 0."""
+        return self.memory[_ACTIVE]
+
+    @property
+    def team_to_act(self) -> int:
+        return self.memory[_ACTIVE] // TEAM_SIZE
+
+    @property
+    def must_pass(self) -> bool:
+        """Whether the unit to act is stunned or dead."""
+        units = self.state["units"][0]
+        return bool(units["health"][self.active] == 0 or units["traits"][self.active] & STUNNED)
+
+    @property
+    def result(self) -> Result | None:
+        reason = self.memory[_REASON]
+        if not reason:
+            return None
+        winner = self.state["winner"].item()
+        return Result(None if winner == NONE else winner, REASON_NAMES[reason])
+
+    @property
+    def walls(self) -> list[Cell]:
+        return [divmod(cell, SIDE) for cell in walls_of(self.state)]
+
+    @property
+    def units(self) -> list[UnitInfo]:
+        written = to_position(self.state, self.rules, self._known_teams())["units"]
+        return [
+            read_unit(unit, obj, self.rules)
+            for unit, obj in zip(self.state["units"][0], written, strict=True)
+        ]
+
+    def __str__(self) -> str:
+        """The board, x across and y down, beside a line for each unit."""
+        units = self.units
+        marks = dict.fromkeys(self.walls, "#") | {
+            unit.at: str(unit.index) for unit in units if unit.at and unit.alive
+        }
+        rows = [f"{y}  " + " ".join(marks.get((x, y), ".") for x in range(SIDE)) for y in range(SIDE)]
+        limit = f" of {self.rules.turn_limit}" if self.rules.turn_limit else ""
+        notes = [str(self.result or f"Turn {self.turn + 1}{limit}"), ""]
+        for unit in units:
+            mark = ">" if unit.index == self.active and not self.result else " "
+            effects = ", ".join(f"{effect.id} {effect.left or ''}".strip() for effect in unit.effects)
+            pools = f"{unit.health:>5}/{unit.max_health:<5} mana {unit.mana:<5} energy {unit.energy:<5}"
+            notes.append(f"{mark} {unit.name:<11} {pools + effects if unit.alive else ' dead'}")
+        notes += [""] * (SIDE - len(notes))
+        header = "   " + " ".join(map(str, range(SIDE)))
+        return "\n".join(
+            [header, *(f"{row}    {note}".rstrip() for row, note in zip(rows, notes, strict=True))]
+        )
