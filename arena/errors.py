@@ -13,4 +13,6 @@ class MissingExtraError(ArenaError):
     """A feature needs packages that are not installed by default."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f'{feature} needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"')
+        super().__init__(
+            f'{feature} needs the "{extra}" extra: in the checkout, run pip install ".[{extra}]"'
+        )

@@ -9,3 +9,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+train = typer.Typer(help="Train an AI.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(train, name="train")

@@ -1,0 +1,107 @@
+"""What is worked out once a decision, about each unit, so that evaluating a position is quick."""
+
+from typing import Any, TypeAlias
+
+from arena.engine.kernel import kernel
+from arena.engine.state import State, Unit, record
+from arena.engine.stats import initiative_gain
+from arena.engine.tables import Ability, Tables
+from arena.engine.turns import SPENT_INITIATIVE, survivors
+from arena.engine.vocabulary import (
+    ATTACK_POWER,
+    BLOCK,
+    CRIT,
+    DISARMED,
+    DODGE,
+    HEALTH_REGEN,
+    HIT,
+    LUCK,
+    MAGIC_RESIST,
+    MANA_REGEN,
+    PHYSICAL_RESIST,
+    SLOTS,
+    SPELL_POWER,
+    STATS,
+    UNITS,
+)
+
+Appraisal: TypeAlias = Any
+
+# Damage that a unit in the thick of a fight takes between two of its turns.
+INCOMING = 2500.0
+
+APPRAISAL = record(
+    punch=("f8", UNITS),  # damage in a turn spent wholly on attacks
+    weapon_share=("f8", UNITS),  # of that, the part that being disarmed stops
+    reach=("f8", UNITS),  # the range of its attacks, averaged by their damage
+    wait=("i8", UNITS),  # turns until it acts
+    blows=("f8", (UNITS, SLOTS)),
+    stat_worth=("f8", (UNITS, STATS)),  # health per round that a mod of +1 is worth
+    round="i8",
+    turns_left="i8",
+)
+
+
+@kernel
+def blow(unit: Unit, ability: Ability) -> float:
+    """Roughly the damage of one use, pulses included, before the victim's defences."""
+    gist = ability.gist
+    physical = gist.weapon * (unit.min_damage + unit.max_damage) / 2 + gist.physical * (
+        1 + unit.stats[ATTACK_POWER]
+    )
+    damage = physical * (1 + gist.per_amount) + gist.magic * (1 + unit.stats[SPELL_POWER])
+    return damage * unit.stats[HIT]
+
+
+@kernel
+def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
+    appraisal.round = max(1, survivors(battle, 0) + survivors(battle, 1))
+    appraisal.turns_left = tables.turn_limit - battle.turn
+    for index in range(UNITS):
+        unit = battle.units[index]
+        _appraise_attacks(appraisal, tables, unit)
+        _appraise_stats(appraisal, unit)
+        appraisal.wait[index] = 1
+        for other in range(UNITS):
+            is_sooner = _points_next_turn(battle, battle.units[other]) > _points_next_turn(battle, unit)
+            appraisal.wait[index] += is_sooner and battle.units[other].health > 0
+
+
+@kernel
+def _points_next_turn(battle: State, unit: Unit) -> float:
+    kept = SPENT_INITIATIVE if unit.index == battle.active else 1.0
+    return unit.initiative_points * kept + initiative_gain(unit) - unit.index * 1e-9
+
+
+@kernel
+def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
+    total = weapon = reach = energy = 0.0
+    for slot in range(unit.slot_count):
+        ability = tables.abilities[unit.abilities[slot]]
+        appraisal.blows[unit.index, slot] = blow(unit, ability)
+        uses = min(1.0, UNITS / max(1, ability.cooldown))
+        damage = appraisal.blows[unit.index, slot] * uses
+        total += damage
+        weapon += damage if ability.forbidden_by & DISARMED else 0.0
+        reach += damage * ability.gist.reach
+        energy += ability.energy * uses if damage else 0.0
+    appraisal.punch[unit.index] = total * min(1.0, unit.max_energy / max(1.0, energy))
+    appraisal.weapon_share[unit.index] = weapon / total if total else 0.0
+    appraisal.reach[unit.index] = reach / total if total else 3.0
+
+
+@kernel
+def _appraise_stats(appraisal: Appraisal, unit: Unit) -> None:
+    worth, stats = appraisal.stat_worth[unit.index], unit.stats
+    punch, weapon_share = appraisal.punch[unit.index], appraisal.weapon_share[unit.index]
+    worth[ATTACK_POWER] = punch * weapon_share * stats[ATTACK_POWER] / (1 + stats[ATTACK_POWER])
+    worth[SPELL_POWER] = punch * (1 - weapon_share) * stats[SPELL_POWER] / (1 + stats[SPELL_POWER])
+    worth[HIT] = punch * 0.7
+    worth[CRIT] = punch * 0.6 * stats[CRIT]
+    worth[LUCK] = punch * stats[LUCK]
+    worth[PHYSICAL_RESIST] = INCOMING * 0.4 * stats[PHYSICAL_RESIST]
+    worth[MAGIC_RESIST] = INCOMING * 0.6 * stats[MAGIC_RESIST]
+    worth[DODGE] = INCOMING * 0.7 * stats[DODGE]
+    worth[BLOCK] = INCOMING * stats[BLOCK] ** 2
+    worth[HEALTH_REGEN] = 3.0 * unit.health_gain
+    worth[MANA_REGEN] = 0.5 * unit.mana_gain

@@ -1,0 +1,15 @@
+"""The floor that every other AI has to beat."""
+
+import random
+
+from arena.ai.agent import choices
+from arena.engine.actions import Action
+from arena.engine.battle import View
+
+
+class RandomAgent:
+    def __init__(self, seed: int = 0) -> None:
+        self.rng = random.Random(seed)
+
+    def act(self, view: View) -> Action:
+        return self.rng.choice(choices(view))

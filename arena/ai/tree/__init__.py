@@ -1,0 +1,1 @@
+"""Decision trees: the search over a turn's actions."""

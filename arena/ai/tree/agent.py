@@ -1,0 +1,117 @@
+"""`tree` and `greedy`: the search with the hand-written evaluation, a whole turn deep or one action deep."""
+
+import random
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from arena.ai.agent import Explanation, choices
+from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
+from arena.ai.evaluation import Weights, evaluate
+from arena.ai.tree.lines import all_lines, draw_tree, explain_search
+from arena.ai.tree.search import (
+    MAX_DEPTH,
+    MAX_NODES,
+    ROOT,
+    TRIAL,
+    Tree,
+    first_action,
+    grow,
+    plant,
+    rate,
+    this_thread,
+)
+from arena.engine.actions import Action
+from arena.engine.battle import View
+from arena.engine.kernel import kernel, long_entry
+from arena.engine.secrecy import guess
+from arena.engine.state import Array, record
+from arena.engine.tables import Tables
+
+ENERGY_WORTH = 1.5
+# The weights travel as a record, so that trying others compiles nothing.
+WEIGHTS = record(**dict.fromkeys(Weights._fields, "f8"))
+
+
+@kernel
+def search(tree: Tree, tables: Tables, appraisal: Appraisal, weights: Any, budget: int, depth: int) -> None:
+    """Search from `tree.pool[ROOT]`, for the team to act."""
+    root = tree.pool[ROOT]
+    team = root.units[root.active].team
+    appraise(appraisal, root, tables)
+    plant(tree, tables, budget, depth, ENERGY_WORTH, evaluate(root, tables, appraisal, team, weights))
+    while grow(tree, tables):
+        rate(tree, evaluate(tree.pool[TRIAL], tables, appraisal, team, weights))
+
+
+@kernel
+def imagine(tree: Tree, view: Array, tables: Tables, seed: int) -> None:
+    """Make the root a battle that fits the view of the team to act."""
+    tree.pool[ROOT] = view[0]
+    root = tree.pool[ROOT]
+    guess(root, tables, root.units[root.active].team, seed)
+
+
+@long_entry
+def _decide(
+    view: Array,
+    tables: Array,
+    tree: Array,
+    appraisal: Array,
+    weights: Array,
+    budget: int,
+    depth: int,
+    seed: int,
+) -> int:
+    imagine(tree[0], view, tables[0], seed)
+    search(tree[0], tables[0], appraisal[0], weights[0], budget, depth)
+    return first_action(tree[0], tree[0].best)
+
+
+class TreeAgent:
+    """Plays the first action of the best line through this turn, then plans again.
+
+    `nodes` is the most positions scored a decision, and `last_nodes` how many the last one took.
+    """
+
+    depth = MAX_DEPTH
+    weights = Weights()
+
+    def __init__(self, seed: int = 0, nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 3000) -> None:
+        self.seed = random.Random(seed).getrandbits(48)
+        self.nodes = nodes
+        self.last_nodes = 0
+        self._appraisal = np.zeros(1, APPRAISAL)
+        self._weights = np.array([tuple(self.weights)], WEIGHTS)
+
+    def _search(self, view: View) -> Action:
+        tree = this_thread.tree
+        # One guess at what is hidden serves a whole turn, or the plan would change with every step.
+        seed = self.seed + view.turn
+        code = _decide(
+            view.state, view.rules.tables, tree, self._appraisal, self._weights, self.nodes, self.depth, seed
+        )
+        self.last_nodes = tree["tried"].item()
+        return view.rules.actions[code]
+
+    def act(self, view: View) -> Action:
+        choices(view)
+        return self._search(view)
+
+    def explain(self, view: View) -> Explanation:
+        return explain_search(this_thread.tree, view.rules, self.act(view))
+
+    def show_tree(self, view: View, width: int = 3) -> str:
+        """The tree that it considers for this view, as text."""
+        self.act(view)
+        return draw_tree(all_lines(this_thread.tree, view.rules), width)
+
+
+class GreedyAgent(TreeAgent):
+    """Plays the single action that leaves the best position."""
+
+    depth = 1
+
+    def __init__(self, seed: int = 0) -> None:
+        super().__init__(seed)

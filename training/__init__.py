@@ -1,0 +1,1 @@
+"""The training pipelines. Installed as `arena.training`, so siblings are imported relatively."""
