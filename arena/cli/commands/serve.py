@@ -1,0 +1,95 @@
+"""`arena serve`, and the host's commands `arena ban` and `arena backup`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.app import app
+from arena.errors import ArenaError
+
+Database = Annotated[
+    str | None, typer.Option(help="A SQLite file, sqlite:///FILE or postgresql://...  [default: arena.db]")
+]
+
+
+def _option(text: str) -> typer.models.OptionInfo:
+    return typer.Option(help=text, show_default=False)
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    host: Annotated[str | None, _option("Address to listen on; 0.0.0.0 lets other machines in.")] = None,
+    port: Annotated[int | None, _option("Port to listen on.  [default: 8000]")] = None,
+    database: Database = None,
+    rules: Annotated[Path | None, _option("Modded rule data for new matches.")] = None,
+    turn_seconds: Annotated[float | None, _option("The turn clock.  [default: 90]")] = None,
+    missed_turns: Annotated[int | None, _option("Missed turns that abandon a match.  [default: 3]")] = None,
+    bot_after: Annotated[float | None, _option("Seconds in the queue before a bot.  [default: 15]")] = None,
+    bot_seconds: Annotated[float | None, _option("A bot's time for one decision.  [default: 5]")] = None,
+    bot_threads: Annotated[int | None, _option("Bots that may think at once.  [default: 2]")] = None,
+    max_exhibitions: Annotated[int | None, _option("Bot-against-bot matches at once.  [default: 8]")] = None,
+    max_connections: Annotated[int | None, _option("Connections to this node.  [default: 10000]")] = None,
+    max_per_address: Annotated[int | None, _option("Connections from one address.  [default: 100]")] = None,
+    guests_per_hour: Annotated[int | None, _option("New guests from one address.  [default: 200]")] = None,
+    events_per_second: Annotated[float | None, _option("Events from one connection.  [default: 50]")] = None,
+    auth_seconds: Annotated[float | None, _option("Time for a connection to sign in.  [default: 10]")] = None,
+    trusted_proxies: Annotated[str | None, _option("Networks whose X-Forwarded-For is believed.")] = None,
+    allowed_origins: Annotated[str | None, _option("Other sites whose pages may connect.")] = None,
+    websocket_only: Annotated[bool | None, _option("Refuse long polling, as a load balancer needs.")] = None,
+    log_level: Annotated[str | None, _option("debug, info, warning or error.  [default: info]")] = None,
+) -> None:
+    """Host the game, on loopback unless told otherwise.
+
+    Each option can also come from the environment: --turn-seconds from ARENA_TURN_SECONDS, and so on.
+    """
+    from arena.server import run
+    from arena.server.settings import load_settings
+
+    run.serve(load_settings(**context.params))
+
+
+@app.command()
+def ban(
+    player: Annotated[str, typer.Argument(help="A name or an id.")],
+    database: Database = None,
+    mute: Annotated[bool, typer.Option("--mute", help="Only keep them out of chat.")] = False,
+    lift: Annotated[bool, typer.Option("--lift", help="Undo a ban or a mute.")] = False,
+) -> None:
+    """Ban a player from a server. A running server disconnects them within a second."""
+    from arena.server.settings import load_settings
+    from arena.server.store import accounts, connect
+
+    with connect.transaction(connect.parse_url(load_settings(database=database).database)) as db:
+        found = accounts.named(db, player)
+        found = [user for user in found if user.id == player] or found
+        if not found:
+            raise ArenaError(f"no player has the name or id {player!r}")
+        if len(found) > 1:
+            ids = "".join(
+                f"\n  {user.id}  {'registered' if user.login else 'guest'}, rated {user.mu:.0f}"
+                for user in found
+            )
+            raise ArenaError(
+                f"{len(found)} players are called {player!r}; give one's id (oldest first):{ids}"
+            )
+        if lift:
+            change, done = accounts.pardon, "may play and chat again"
+        else:
+            change, done = (accounts.silence, "is muted") if mute else (accounts.ban, "is banned")
+        change(db, found[0].id)
+    typer.echo(f"{found[0].name} ({found[0].id}) {done}.")
+
+
+@app.command()
+def backup(
+    target: Annotated[Path, typer.Argument(help="The file to write.")], database: Database = None
+) -> None:
+    """Copy a server's database, even while it runs."""
+    from arena.server.settings import load_settings
+    from arena.server.store import connect
+    from arena.server.store.backup import back_up
+
+    back_up(connect.parse_url(load_settings(database=database).database), target)
+    typer.echo(f"Wrote {target} ({target.stat().st_size:,} bytes).")

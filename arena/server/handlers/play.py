@@ -1,0 +1,96 @@
+"""Playing and watching a match."""
+
+from typing import Any
+
+import arena
+from arena.errors import DataError
+from arena.server import messages, replies
+from arena.server.hooks import event, every, on_notice
+from arena.server.match import Match, seen
+from arena.server.node import Node
+from arena.server.refusals import Code, RefusedError
+from arena.server.sessions import Session
+from arena.server.store import matches
+
+
+@event("match:act", messages.Act, replies.Acted)
+async def act(node: Node, session: Session, message: messages.Act) -> dict[str, Any]:
+    """Play an action. It is on disk before the answer. Sending it again changes nothing and gets the same
+    answer, so after a lost connection it is safe to retry."""
+    try:
+        action = arena.Action.from_json(message.action)
+    except DataError as error:
+        raise RefusedError(Code.MALFORMED, str(error)) from None
+    match, team = await node.referee.seat(message.match, session.user_id)
+    await node.referee.act(match, team, message.seq, action)
+    return {"seq": message.seq + 1}
+
+
+@event("match:sync", messages.AboutMatch, replies.Update)
+async def sync(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
+    """A match that you play or watch, as it stands, with no `events`. Ask after a reconnect."""
+    match = await node.referee.current(message.match)
+    team = match.team_of(session.user_id)
+    if team is None and session.watching != match.id:
+        raise RefusedError(
+            Code.NOT_IN_MATCH, "you are not playing in this match; send match:watch to watch it"
+        )
+    return match.update(team)
+
+
+@event("match:resign", messages.AboutMatch)
+async def resign(node: Node, session: Session, message: messages.AboutMatch) -> None:
+    """Give up, at any time."""
+    match, team = await node.referee.seat(message.match, session.user_id)
+    await node.referee.call_off(match, team, arena.Result(1 - team, "resigned"))
+
+
+@event("match:watch", messages.AboutMatch, replies.Update, cost=2)
+async def watch(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
+    """Follow a match, seeing only what both teams know. A connection watches one match at a time."""
+    match = await node.referee.current(message.match)
+    node.sessions.watch(session, match.id)
+    return match.update(match.team_of(session.user_id))
+
+
+@event("match:unwatch", messages.Empty)
+async def unwatch(node: Node, session: Session, _: messages.Empty) -> None:
+    """Stop watching."""
+    node.sessions.watch(session, None)
+
+
+@event("match:log", messages.AboutMatch, replies.Log, cost=20)
+async def combat_log(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
+    """The events of a match's last 200 actions, as you saw them or as a spectator would have."""
+    stored = await node.db.read(matches.load, message.match)
+    match = Match(stored, await node.rules_for(stored.row.rules))
+    team = match.team_of(session.user_id)
+    events = []
+    for move in stored.moves[1:]:
+        happened = match.play(move)
+        if move.seq > stored.moves[-1].seq - 200:
+            events += seen(happened, team)
+    return {"seq": match.seq, "events": events}
+
+
+@on_notice("match_started")
+async def started(node: Node, match_id: str, users: list[str], starter: str) -> None:
+    if starter == node.id or any(map(node.sessions.of, users)):
+        await node.referee.announce(match_id, attend=starter == node.id)
+
+
+@on_notice("clocks_extended")
+async def clocks_extended(node: Node) -> None:
+    for match_id in list(node.referee.cache):
+        node.spawn(node.referee.current(match_id))
+
+
+@every(0.25)
+async def attend_due(node: Node) -> None:
+    if node.in_touch:
+        await node.referee.attend_due()
+
+
+@every(2)
+async def recheck(node: Node) -> None:
+    await node.referee.recheck()

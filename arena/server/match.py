@@ -1,0 +1,90 @@
+"""A match in one node's memory. It is a cache: the database can always rebuild it, and always wins."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from sqlalchemy import Row
+
+import arena
+from arena.server.store.matches import Stored, result_json, seat_json
+from arena.server.store.moves import Cause, Move
+
+
+@lru_cache(maxsize=16384)
+def _action_json(action: arena.Action) -> orjson.Fragment:
+    return orjson.Fragment(orjson.dumps(action.to_json()))
+
+
+class Match:
+    def __init__(self, stored: Stored, rules: arena.Rules) -> None:
+        """The match at its start; `play` brings it forward."""
+        row = stored.row
+        self.id: str = row.id
+        self.kind: str = row.kind
+        self.pace: float = row.pace
+        self.rules = rules
+        self.battle = arena.load_position(row.start, seed=row.seed, rules=rules)
+        self.seq = 0
+        self.deadline = stored.moves[0].deadline
+        self.result: dict[str, Any] | None = None
+        self.agents: list[dict[str, Any] | None] = [seat.agent for seat in stored.seats]
+        self.bots = [agent is not None for agent in self.agents]
+        self.missed_turns = [0, 0]
+        self.lock = asyncio.Lock()
+        self.announced = False
+        self._seat(stored.seats)
+
+    def _seat(self, seats: Sequence[Row[Any]]) -> None:
+        self.users: list[str | None] = [seat.user_id for seat in seats]
+        self._players = orjson.Fragment(orjson.dumps([seat_json(seat) for seat in seats]))
+
+    def team_of(self, user_id: str) -> int | None:
+        return self.users.index(user_id) if user_id in self.users else None
+
+    @property
+    def waits_for_server(self) -> bool:
+        return self.result is None and (self.bots[self.battle.team_to_act] or self.battle.must_pass)
+
+    def play(self, move: Move) -> Any:
+        """Apply a stored move, and return its events if it has any."""
+        events = None if move.action is None else self.battle.play(arena.Action.parse(move.action))
+        self.note(move)
+        return events
+
+    def note(self, move: Move) -> None:
+        """Take in a move that `battle` already shows."""
+        self.seq, self.deadline = move.seq, move.deadline
+        if move.team is not None and move.cause in (Cause.CHOICE, Cause.CLOCK):
+            self.missed_turns[move.team] = (
+                self.missed_turns[move.team] + 1 if move.cause == Cause.CLOCK else 0
+            )
+
+    def end(self, stored: Stored) -> None:
+        self.result = result_json(stored.row)
+        self._seat(stored.seats)
+
+    def update(self, team: int | None, events: Any = None) -> dict[str, Any]:
+        """The one thing that a client is told of a live match: all of it comes from that team's view."""
+        view = self.battle.view(team)
+        to_act = self.result is None and team == self.battle.team_to_act and not self.battle.must_pass
+        return {
+            "match": self.id,
+            "seq": self.seq,
+            "team": team,
+            "view": view.to_json(),
+            "legal": [_action_json(action) for action in view.legal_actions()] if to_act else (),
+            "events": seen(events, team),
+            "result": self.result,
+            "players": self._players,
+            "kind": self.kind,
+            "deadline": None if self.result else self.deadline,
+            "now": time.time(),
+        }
+
+
+def seen(events: Any, team: int | None) -> list[dict[str, Any]]:
+    return [] if events is None else [event.to_json() for event in events.seen_by(team)]

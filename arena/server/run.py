@@ -1,0 +1,88 @@
+"""`arena serve`, from the first log line to the last."""
+
+import asyncio
+import gc
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from sqlalchemy import URL
+
+import arena
+from arena.errors import ArenaError
+from arena.server.match import seen
+from arena.server.node import Node
+from arena.server.settings import Settings
+from arena.server.store import connect
+
+log = logging.getLogger("arena.server")
+
+
+def serve(settings: Settings, on_ready: Callable[[str], object] | None = None) -> None:
+    """Serve until SIGINT or SIGTERM. `on_ready` is given the server's URL once it answers."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(settings.log_level.upper())
+    rules = arena.load_rules(settings.rules)
+    url = connect.parse_url(settings.database)
+    with connect.transaction(url, create=True):
+        pass
+    _warm_up(rules)
+    if sys.platform == "win32":
+        loop_factory = None
+    else:
+        import uvloop
+
+        loop_factory = uvloop.new_event_loop
+        _allow_sockets(settings.max_connections)
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=loop_factory) as runner:
+        runner.run(_serve(settings, url, rules, on_ready))
+
+
+def _warm_up(rules: arena.Rules) -> None:
+    """Do once all that an action needs, so that nothing compiles on the event loop."""
+    arena.warm_up()
+    start = arena.new_battle(seed=0, teams=("random", None), rules=rules).position()
+    battle = arena.load_position(start, seed=0, rules=rules).copy()
+    seen(battle.play(battle.view(battle.team_to_act).legal_actions()[0]), None)
+    battle.view(None).to_json()
+
+
+def _allow_sockets(count: int) -> None:
+    """Many systems start a process with room for only 1,024 open files."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = count + 256 if hard == resource.RLIM_INFINITY else min(hard, count + 256)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+async def _serve(
+    settings: Settings, url: URL, rules: arena.Rules, on_ready: Callable[[str], object] | None
+) -> None:
+    node = Node(settings, url, rules)
+    stop = asyncio.Event()
+    if sys.platform != "win32":  # There, Ctrl-C cancels this task instead.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    # A full collection over Numba's and SQLAlchemy's objects would stall every match for a tenth of a second.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
+    try:
+        try:
+            port = await node.start()
+        except OSError as error:
+            raise ArenaError(f"cannot listen on {settings.host}:{settings.port}: {error.strerror}") from None
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        log.info("Arena is at %s (Ctrl-C stops it)", address)
+        if on_ready is not None:
+            on_ready(address)
+        await stop.wait()
+        log.info("stopping; matches resume at the next start")
+    finally:
+        await node.stop()

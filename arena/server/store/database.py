@@ -1,0 +1,163 @@
+"""The event loop's door to the database: reads on a pool, writes on one thread that commits in groups."""
+
+import asyncio
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, exc
+
+from arena.server import metrics
+from arena.server.refusals import Code, RefusedError
+from arena.server.store import connect, hints, moves
+from arena.server.store.moves import Move
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Work = Move | Callable[[Connection], Any]
+
+MAX_GROUP = 200
+# Under load, commits start at least this far apart, so that more writes share each one's cost.
+COMMIT_GAP = 0.002
+_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, sqlite3.OperationalError)
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    def __init__(self, url: URL, node_id: str, on_notice: Callable[[], None]) -> None:
+        """`on_notice` is called on the loop after a commit that posted a notice."""
+        self.url = url
+        self._node_id = node_id
+        self._on_notice = on_notice
+        self._loop = asyncio.get_running_loop()
+        self._reading = connect.open_engine(url, writing=False)
+        self._writing = connect.open_engine(url, writing=True)
+        self._readers = ThreadPoolExecutor(3, thread_name_prefix="reader")
+        self._inbox: SimpleQueue[tuple[Work, asyncio.Future[Any]] | None] = SimpleQueue()
+        self._drained = asyncio.Event()
+        self._closed = False
+        self._complained_at = 0.0
+        threading.Thread(target=self._write_groups, name="writer", daemon=True).start()
+
+    async def read(
+        self, job: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        def run() -> T:
+            try:
+                with self._reading.begin() as db:
+                    return job(db, *args, **kwargs)
+            except _OUTAGES as error:
+                raise self._unavailable(error) from None
+
+        self._check_open()
+        return await self._loop.run_in_executor(self._readers, run)
+
+    def write(
+        self, job: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[T]:
+        """The job's result, once it is on disk. A job that raises changes nothing."""
+        return self._submit(lambda db: job(db, *args, **kwargs))
+
+    def append(self, move: Move) -> asyncio.Future[bool]:
+        """True once the move is on disk; False if its match already has that seq."""
+        return self._submit(move)
+
+    async def close(self, timeout: float) -> None:
+        """Finish the writes already asked for."""
+        self._closed = True
+        self._inbox.put(None)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._drained.wait(), timeout)
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        self._reading.dispose()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RefusedError(Code.UNAVAILABLE, "the server is shutting down")
+
+    def _submit(self, work: Work) -> asyncio.Future[Any]:
+        self._check_open()
+        future = self._loop.create_future()
+        self._inbox.put((work, future))
+        return future
+
+    def _write_groups(self) -> None:
+        inbox, started, running = self._inbox, 0.0, True
+        while running:
+            taken = [inbox.get()]
+            if (early := started + COMMIT_GAP - time.monotonic()) > 0 and not inbox.empty():
+                time.sleep(early)
+            while len(taken) < MAX_GROUP and not inbox.empty():
+                taken.append(inbox.get())
+            running = taken[-1] is not None
+            if group := [item for item in taken if item is not None]:
+                started = time.monotonic()
+                results, posted = self._try_commit([work for work, _ in group])
+                metrics.COMMIT_SECONDS.observe(time.monotonic() - started)
+                self._tell_loop(partial(self._settle, [future for _, future in group], results, posted))
+        self._writing.dispose()
+        self._tell_loop(self._drained.set)
+
+    def _tell_loop(self, callback: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # The loop gave up waiting and closed.
+            self._loop.call_soon_threadsafe(callback)
+
+    def _try_commit(self, group: list[Work]) -> tuple[list[Any], bool]:
+        try:
+            return self._commit(group)
+        except _OUTAGES as error:
+            # Never retried here: the commit may have happened. Clients retry, and `seq` makes that safe.
+            return [self._unavailable(error) for _ in group], False
+        except Exception as error:
+            return [error] * len(group), False
+
+    def _commit(self, group: list[Work]) -> tuple[list[Any], bool]:
+        plain = [work for work in group if isinstance(work, Move)]
+        with self._writing.begin() as db:
+            db.info["posted"], db.info["moved"] = False, []
+            if len(plain) < len(group):
+                connect.lock(db)
+            stored = iter(moves.append(db, plain))
+            results = [next(stored) if isinstance(work, Move) else _isolated(db, work) for work in group]
+            posted = db.info["posted"]
+            hints.send(db, self._node_id, db.info["moved"], posted)
+        return results, posted
+
+    def _settle(self, futures: list[asyncio.Future[Any]], results: list[Any], posted: bool) -> None:
+        for future, result in zip(futures, results, strict=True):
+            if future.done():
+                continue
+            if isinstance(result, Exception):
+                future.set_exception(result)
+            else:
+                future.set_result(result)
+        if posted:
+            self._on_notice()
+
+    def _unavailable(self, error: Exception) -> RefusedError:
+        if time.monotonic() - self._complained_at > 5:
+            self._complained_at = time.monotonic()
+            log.error("the database failed: %s", str(getattr(error, "orig", error)).partition("\n")[0])
+        return RefusedError(Code.UNAVAILABLE, "the server cannot reach its database; try again")
+
+
+def _isolated(db: Connection, job: Callable[[Connection], Any]) -> Any:
+    """The job's result, or its exception with its writes undone and the rest of the group untouched."""
+    db.exec_driver_sql("SAVEPOINT job")
+    try:
+        result = job(db)
+    except _OUTAGES:
+        raise
+    except Exception as error:
+        db.exec_driver_sql("ROLLBACK TO SAVEPOINT job")
+        result = error
+    db.exec_driver_sql("RELEASE SAVEPOINT job")
+    return result

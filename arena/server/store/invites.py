@@ -1,0 +1,86 @@
+"""Invitations by link, and rematches. A user has one open offer, which starting any match withdraws."""
+
+import secrets
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, insert, select
+
+from arena.server.ratings import Rating
+from arena.server.refusals import Code, RefusedError
+from arena.server.store import accounts, matches, notices
+from arena.server.store.matches import Bot, Choice, Human, Terms
+from arena.server.store.schema import invites
+
+LINK_SECONDS = 3600
+REMATCH_SECONDS = 120
+_IS_LINK = invites.c.rematch_of.is_(None)
+
+
+def _open(db: Connection, *which: Any) -> Row[Any] | None:
+    return db.execute(select(invites).where(invites.c.expires_at > time.time(), *which)).first()
+
+
+def cancel(db: Connection, user_id: str) -> None:
+    db.execute(delete(invites).where(invites.c.user_id == user_id))
+
+
+def code_of(db: Connection, user_id: str) -> str | None:
+    invite = _open(db, invites.c.user_id == user_id, _IS_LINK)
+    return invite.code if invite else None
+
+
+def create(db: Connection, user_id: str, choice: Choice, rematch_of: str | None = None) -> dict[str, Any]:
+    host = matches.free_user(db, user_id)
+    # A link that has been sent keeps working when its host changes team.
+    code = (None if rematch_of else code_of(db, user_id)) or secrets.token_hex(8)
+    cancel(db, user_id)
+    expires_at = time.time() + (REMATCH_SECONDS if rematch_of else LINK_SECONDS)
+    row = {"user_id": user_id, "code": code, "choice": choice, "rematch_of": rematch_of}
+    db.execute(insert(invites).values(expires_at=expires_at, **row))
+    return {"code": code, "host": accounts.player(host)}
+
+
+def _link(db: Connection, code: str) -> Row[Any]:
+    invite = _open(db, invites.c.code == code, _IS_LINK)
+    if invite is None:
+        raise RefusedError(Code.NOT_FOUND, "this invitation has been used or withdrawn, or has expired")
+    return invite
+
+
+def describe(db: Connection, code: str) -> dict[str, Any]:
+    return {"code": code, "host": accounts.player(accounts.get(db, _link(db, code).user_id))}
+
+
+def accept(db: Connection, terms: Terms, code: str, guest: Human) -> str:
+    invite = _link(db, code)
+    if invite.user_id == guest.user_id:
+        raise RefusedError(Code.NOT_ALLOWED, "this is your own invitation; send it to a friend")
+    return matches.start(db, terms, "friend", [Human(invite.user_id, invite.choice), guest])
+
+
+def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | None:
+    """The new match, with sides swapped; or None if a person has still to agree."""
+    old = matches.load(db, match_id)
+    mine = next((seat for seat in old.seats if seat.user_id == user_id), None)
+    if mine is None:
+        raise RefusedError(Code.NOT_IN_MATCH, "you did not play in this match")
+    if old.row.ended_at is None:
+        raise RefusedError(Code.MATCH_NOT_OVER, "this match is still being played")
+    theirs = old.seats[1 - mine.team]
+    other: Human | Bot
+    if theirs.agent is not None:
+        rating = None if theirs.mu is None else Rating(theirs.mu, theirs.sigma)
+        other = Bot(theirs.name, theirs.agent, theirs.choice, rating)
+    elif theirs.user_id is None:
+        raise RefusedError(Code.NOT_FOUND, "your opponent has deleted their account")
+    elif _open(db, invites.c.user_id == theirs.user_id, invites.c.rematch_of == match_id):
+        other = Human(theirs.user_id, theirs.choice)
+    else:
+        if not _open(db, invites.c.user_id == user_id, invites.c.rematch_of == match_id):
+            create(db, user_id, mine.choice, rematch_of=match_id)
+            notices.post(db, "rematch_offered", match_id=match_id, user=theirs.user_id)
+        return None
+    me = Human(user_id, mine.choice)
+    kind = "bot" if isinstance(other, Bot) else "friend"
+    return matches.start(db, terms, kind, [other, me] if mine.team == 0 else [me, other], old.row.pace)

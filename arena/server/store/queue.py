@@ -1,0 +1,81 @@
+"""The arena queue. Pairing is a transaction, so two nodes cannot seat one player twice."""
+
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+
+from arena.server import pairing
+from arena.server.refusals import RefusedError
+from arena.server.store import accounts, matches
+from arena.server.store.matches import Bot, Choice, Human, Terms
+from arena.server.store.nodes import SILENCE_SECONDS
+from arena.server.store.schema import nodes, queue, users
+
+_WAITING = (
+    select(users, queue.c.choice, queue.c.since)
+    .join(queue)
+    .join(nodes, nodes.c.id == queue.c.node)
+    .where(nodes.c.seen_at > bindparam("alive"))
+    .order_by(queue.c.since)
+)
+_OF_USER = queue.c.user_id == bindparam("user")
+_REJOIN = update(queue).where(_OF_USER)
+
+
+def waiting(db: Connection) -> Sequence[Row[Any]]:
+    """Longest first, leaving out those whose node has died."""
+    return db.execute(_WAITING, {"alive": time.time() - SILENCE_SECONDS}).all()
+
+
+def has(db: Connection, user_id: str) -> bool:
+    return db.scalar(select(queue.c.since).where(_OF_USER), {"user": user_id}) is not None
+
+
+def join(db: Connection, terms: Terms, user_id: str, choice: Choice) -> str | None:
+    """Joining again changes the team and keeps the place. Returns the match, if there is one at once."""
+    matches.free_user(db, user_id)
+    entry = {"choice": choice, "node": terms.node_id}
+    if not db.execute(_REJOIN, entry | {"user": user_id}).rowcount:
+        db.execute(insert(queue), entry | {"user_id": user_id, "since": time.time()})
+    return pair_players(db, terms).get(user_id)
+
+
+def leave(db: Connection, user_id: str, node_id: str | None = None) -> None:
+    """With `node_id`, only if they joined there: they may be back on another node already."""
+    here = [] if node_id is None else [queue.c.node == node_id]
+    db.execute(delete(queue).where(_OF_USER, *here), {"user": user_id})
+
+
+def pair_players(db: Connection, terms: Terms) -> dict[str, str]:
+    """Start a match for each pair close enough in rating. Returns each seated user's match."""
+    rows, now = waiting(db), time.time()
+    seated: dict[str, str] = {}
+    for two in pairing.pair([row.mu for row in rows], [now - row.since for row in rows]):
+        match_id = _start(db, terms, [Human(rows[index].id, rows[index].choice) for index in two])
+        seated |= {rows[index].id: match_id for index in two}
+    return seated
+
+
+def advance(db: Connection, terms: Terms, bot_after: float, stand_in: Callable[[float], Bot]) -> None:
+    """Pair those whom waiting has brought within reach, and give a bot to whoever has waited too long."""
+    pair_players(db, terms)
+    for row in waiting(db):
+        if time.time() - row.since >= bot_after:
+            _start(db, terms, [Human(row.id, row.choice), stand_in(row.mu)])
+
+
+def _start(db: Connection, terms: Terms, sides: list[Human | Bot]) -> str:
+    secrets.SystemRandom().shuffle(sides)
+    try:
+        return matches.start(db, terms, "queue", sides)
+    except RefusedError:
+        # A team that another node's rules accepted must not jam the queue for everyone.
+        return matches.start(db, terms, "queue", [replace(side, choice=None) for side in sides])
+
+
+def summary(db: Connection, limit: int) -> list[dict[str, Any]]:
+    return [accounts.player(row) | {"since": row.since} for row in waiting(db)[:limit]]

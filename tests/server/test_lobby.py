@@ -1,0 +1,154 @@
+"""Finding an opponent, ratings and chat."""
+
+import asyncio
+import math
+
+from arena.ai import registry
+from arena.server import bots, ratings
+from arena.server.pairing import pair
+from tests.server.harness import until
+
+
+def test_the_closest_ratings_are_paired_first():
+    assert pair([1000, 1100, 1110, 1500], [0, 0, 0, 0]) == [(1, 2)]
+
+
+def test_waiting_widens_the_gap_allowed():
+    assert pair([1000, 1500], [1, 0]) == []
+    assert pair([1000, 1500], [8, 0]) == [(0, 1)]
+
+
+def test_of_equals_those_who_waited_longest_go_first():
+    assert pair([1000, 1000, 1000], [1, 3, 2]) == [(1, 2)]
+
+
+def test_a_rating_settles_at_the_elo_gap_that_its_results_show():
+    player, bot = ratings.NEWCOMER, ratings.of_bot(500)
+    for game in range(400):
+        player, _ = ratings.after_match([player, bot], winner=int(game % 4 == 1))
+    assert abs(player.mu - bot.mu - 400 * math.log10(3)) < 25
+
+
+def test_a_draw_between_equals_moves_nobody():
+    assert [round(mu) for mu, _ in ratings.after_match([ratings.NEWCOMER] * 2, None)] == [1000, 1000]
+
+
+def test_the_stand_in_is_the_level_nearest_in_strength():
+    for level in registry.LEVELS:
+        assert bots.stand_in(ratings.of_bot(level.elo).mu + 0.1).name == level.name
+
+
+async def test_the_lobby_shows_who_waits_and_what_is_played(lab):
+    await lab.node()
+    ann, bob, sue = [await lab.player(name) for name in ("Ann", "Bob", "Sue")]
+    assert (await ann.ok("queue:join"))["match"] is None
+    await ann.ok("queue:join")
+    assert (await ann.ok("account:get"))["queued"]
+    lobby = await sue.ok("lobby:join")
+    assert ([player["name"] for player in lobby["queue"]], lobby["online"]) == (["Ann"], 3)
+    match = (await bob.ok("queue:join"))["match"]
+    lobby = await sue.hears("lobby:update")
+    assert (lobby["queue"], [live["match"] for live in lobby["matches"]]) == ([], [match])
+
+
+async def test_leaving_or_disconnecting_leaves_the_queue(lab):
+    await lab.node()
+    ann, bob = await lab.player(), await lab.player("Bob")
+    await ann.ok("queue:join")
+    await ann.ok("queue:leave")
+    assert (await bob.ok("queue:join"))["match"] is None
+    await bob.leave()
+    await until(lambda: not lab.sql("SELECT * FROM queue"))
+
+
+async def test_a_crowd_is_paired_off_with_one_seat_each(lab):
+    await lab.node()
+    crowd = [await lab.player(f"p{number}") for number in range(10)]
+    await asyncio.gather(*(player.call("queue:join") for player in crowd * 2))
+    seats = {((update := await player.update())["match"], update["team"]) for player in crowd}
+    assert len(seats) == len(lab.sql("SELECT * FROM seats")) == 10
+
+
+async def test_a_bot_marked_as_one_steps_in_and_the_match_is_rated(lab, monkeypatch):
+    monkeypatch.setattr(registry, "LEVELS", registry.LEVELS[:1])
+    await lab.node(bot_after=0.1)
+    ann = await lab.player()
+    await ann.ok("queue:join")
+    update = await ann.update()
+    assert update["players"][1 - update["team"]]["bot"]
+    await ann.ok("match:resign", match=update["match"])
+    (standing,) = (await ann.ok("leaderboard:get"))["players"]
+    assert (standing["name"], standing["losses"]) == ("Ann", 1)
+    assert standing["rating"] < 1000
+
+
+async def test_a_friend_joins_by_code_and_a_rematch_needs_both(lab):
+    await lab.node()
+    ann, bob, eve = [await lab.player(name) for name in ("Ann", "Bob", "Eve")]
+    code = (await ann.ok("invite:create"))["code"]
+    assert (await ann.ok("invite:create", team="random"))["code"] == code
+    assert (await bob.ok("invite:get", code=code))["host"]["name"] == "Ann"
+    assert await ann.refused("invite:accept", code=code) == "not_allowed"
+    match = (await bob.ok("invite:accept", code=code))["match"]
+    assert await eve.refused("invite:accept", code=code) == "not_found"
+    first = await ann.update()
+    assert await ann.refused("match:rematch", match=match) == "match_not_over"
+    await ann.ok("match:resign", match=match)
+    assert await eve.refused("match:rematch", match=match) == "not_in_match"
+
+    assert (await ann.ok("match:rematch", match=match))["match"] is None
+    assert await bob.hears("rematch:offered") == {"match": match}
+    again = (await bob.ok("match:rematch", match=match))["match"]
+    assert (await ann.update(lambda update: update["match"] == again))["team"] == 1 - first["team"]
+    assert (await ann.ok("leaderboard:get"))["players"] == []
+
+    code = (await eve.ok("invite:create"))["code"]
+    await eve.ok("invite:cancel")
+    assert await eve.refused("invite:get", code=code) == "not_found"
+
+
+async def test_a_bot_agrees_to_a_rematch_at_once_and_history_is_newest_first(lab):
+    await lab.node()
+    ann = await lab.player()
+    first = (await ann.ok("match:bot", agent="random"))["match"]
+    await ann.ok("match:resign", match=first)
+    second = (await ann.ok("match:rematch", match=first))["match"]
+    await ann.ok("match:resign", match=second)
+    assert [played["match"] for played in (await ann.ok("history:get"))["matches"]] == [second, first]
+    assert [played["match"] for played in (await ann.ok("history:get", offset=1))["matches"]] == [first]
+
+
+async def test_chat_names_its_real_sender_and_stays_in_its_room(lab):
+    await lab.node()
+    ann, bob = await lab.match()
+    match = ann.updates[0]["match"]
+    sue, lou = await lab.player("Sue"), await lab.player("Lou")
+    await sue.ok("match:watch", match=match)
+    await lou.ok("lobby:join")
+    assert await ann.refused("chat:send", text="hi", name="Bob") == "malformed"
+    assert await sue.refused("chat:send", text="psst", match=match) == "not_in_match"
+    await ann.ok("chat:send", text="<i>gg</i>", match=match)
+    await ann.ok("chat:send", text="anyone?")
+    assert (await lou.hears("chat:message"))["text"] == "anyone?"
+    for listener in (ann, bob, sue):
+        line = await listener.hears("chat:message")
+        assert (line["player"]["name"], line["text"], line["match"]) == ("Ann", "<i>gg</i>", match)
+    assert len(lou.got("chat:message")) == 1
+    assert (await lou.ok("chat:history"))["messages"] == lou.got("chat:message")
+
+
+async def test_chat_has_limits_and_mute(lab):
+    await lab.node()
+    ann, bob = await lab.player(), await lab.player("Bob")
+    await bob.ok("lobby:join")
+    await bob.ok("chat:mute", player=ann.id)
+    assert await ann.refused("chat:send", text="x" * 301) == "malformed"
+    answers = await asyncio.gather(*(ann.call("chat:send", text="spam") for _ in range(7)))
+    assert [answer["ok"] for answer in answers] == [True] * 6 + [False]
+    await bob.ok("chat:send", text="quiet")
+    await bob.hears("chat:message")
+    assert [line["text"] for line in bob.got("chat:message")] == ["quiet"]
+    assert len((await bob.ok("chat:history"))["messages"]) == 1
+    assert [player["id"] for player in (await bob.ok("account:get"))["muted"]] == [ann.id]
+    await bob.ok("chat:mute", player=ann.id, muted=False)
+    assert len((await bob.ok("chat:history"))["messages"]) == 7
