@@ -204,7 +204,7 @@ class Client:
 
     async def _act(self, agent: Any, rules: arena.Rules, update: Json) -> None:
         # In a thread, or a slow agent would miss the server's heartbeats.
-        action = await asyncio.to_thread(lambda: agent.act(arena.View.from_json(update["view"], rules)))
+        action = await asyncio.to_thread(lambda: agent.act(arena.load_view(update["view"], rules)))
         if not isinstance(action, arena.Action):
             raise ArenaError(f"the agent's act() returned {action!r}, not one of view.legal_actions()")
         try:
