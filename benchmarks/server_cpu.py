@@ -4,7 +4,7 @@
     python benchmarks/server_cpu.py
 
 Both get the same client, the same number of rooms and a state of the same size, in alternating rounds.
-Arena's figure includes starting and settling the matches that end on the way, and counts only players' actions.
+Arena's figure includes starting and settling the matches that end on the way.
 """
 
 import argparse

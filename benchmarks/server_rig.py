@@ -65,7 +65,7 @@ async def running(command: list[str], path: str) -> AsyncIterator[Server]:
 
 @asynccontextmanager
 async def arena_server(database: str | None = None) -> AsyncIterator[Server]:
-    """With default settings but for the rate limit. The database is under the working folder, on a real disk."""
+    """Default settings but for the rate limit. The database is in the working folder, on a real disk."""
     with tempfile.TemporaryDirectory(dir=".", prefix="arena.db-") as folder:
         flags = ["--database", database or f"{folder}/arena.db", "--events-per-second", "100000"]
         command = [sys.executable, "-m", "arena", "serve", *flags, "--log-level", "warning", "--port"]
