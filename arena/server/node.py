@@ -7,7 +7,7 @@ import pkgutil
 import secrets
 import threading
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -181,7 +181,7 @@ class Node:
 NODE = web.AppKey("node", Node)
 
 
-async def _logged(work: Coroutine[Any, Any, Any]) -> Any:
+async def _logged(work: Awaitable[Any]) -> Any:
     try:
         return await work
     except RefusedError as refusal:

@@ -106,7 +106,12 @@ def start(
     except DataError:
         # The details could be about the opponent's team.
         raise RefusedError(Code.BAD_TEAM, "a team is no longer valid under this server's rules") from None
-    match = {"id": match_id, "kind": kind, "rules": terms.rules.digest, "start": battle.position()}
+    match: dict[str, Any] = {
+        "id": match_id,
+        "kind": kind,
+        "rules": terms.rules.digest,
+        "start": battle.position(),
+    }
     match |= {"seed": secrets.randbits(63), "pace": pace, "started_by": started_by, "started_at": now}
     db.execute(insert(matches), match)
     db.execute(insert(seats), rows)
@@ -206,7 +211,7 @@ def history(db: Connection, user_id: str, limit: int, offset: int) -> list[dict[
     return _summaries(db, query.limit(limit).offset(offset))
 
 
-def exhibitions(db: Connection) -> Sequence[Row[Any]]:
+def exhibitions(db: Connection) -> Sequence[Any]:
     """The live ones: id and started_by."""
     query = select(matches.c.id, matches.c.started_by).where(matches.c.ended_at.is_(None))
     return db.execute(query.where(matches.c.kind == "exhibition")).all()
