@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use. [default: all cores]")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler instead of this machine.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TeamsOption = Annotated[
     str,
