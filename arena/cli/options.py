@@ -1,6 +1,6 @@
 """Options and the progress bar that several commands share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -26,10 +26,29 @@ Data = Annotated[
     Path | None, typer.Option("--data", help="A modded abilities.json, or a folder of data files.")
 ]
 TurnLimit = Annotated[int, typer.Option(min=1, help="Turns until a battle is drawn.")]
+MapOption = Annotated[str, typer.Option("--map", help="A map style or a map file.")]
+SurvivorsWin = Annotated[bool, typer.Option("--survivors-win", help="At the limit, more units alive wins.")]
+TimeLimit = Annotated[float, typer.Option(help="Seconds that an outside bot has for a decision.")]
+MemoryLimit = Annotated[int, typer.Option(help="Megabytes that an outside bot may use.")]
+LoadLimit = Annotated[float, typer.Option(help="Seconds that an outside bot has to load.")]
+AgentSpec = Annotated[str, typer.Argument(help="A name, name:option=value, file.py:Class or module:Class.")]
 
 
 def parse_teams(text: str) -> "Teams":
     return [side.strip() for side in text.split(",")] if "," in text else text
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
+    """Columns as plain text, never wrapped or cut. The first `left` of them are aligned to the left."""
+    from rich.cells import cell_len
+
+    lines = [headings, *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        padded = [(cell, " " * (width - cell_len(cell))) for cell, width in zip(line, widths, strict=True)]
+        print(
+            "  ".join("".join(pair if at < left else pair[::-1]) for at, pair in enumerate(padded)).rstrip()
+        )
 
 
 @contextmanager

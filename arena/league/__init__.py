@@ -1,1 +1,1 @@
-"""Matches between agents, and their replays."""
+"""Matches, contests and balance studies between agents, and their replays."""

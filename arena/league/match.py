@@ -1,29 +1,41 @@
-"""Games between two agents, on paired seeds with the sides swapped."""
+"""Games between two agents, on paired seeds with the sides swapped. Every contest is made of these."""
 
-import json
+import math
+from array import array
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from time import perf_counter
+from typing import NamedTuple
 
-from arena.abilities.loading import default_rules, rules_from_json
-from arena.abilities.setups import Teams, resolve_teams
+from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
-from arena.ai.registry import make_agent
-from arena.api import new_battle
+from arena.ai.registry import agent_class, make_agent
 from arena.engine.actions import Action
-from arena.engine.battle import Battle
+from arena.engine.battle import Battle, View
 from arena.engine.dice import derive_seed
 from arena.engine.playouts import MAX_TURNS
+from arena.engine.refusals import IllegalActionError
 from arena.engine.rules import Rules
 from arena.engine.standing import Result
 from arena.errors import DataError
+from arena.files import FilePath
+from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
+from arena.league.forfeit import BotError, Forfeit, ForfeitError
+from arena.league.isolation.pool import hosts
+from arena.league.players import (
+    Limits,
+    Player,
+    is_shipped,
+    isolated,
+    seeded_globals,
+    target_of,
+    would_share_modules,
+)
 from arena.league.replay import Replay
 from arena.league.tally import Tally
-
-_GAMES_PER_JOB = 10
 
 
 def play_battle(battle: Battle, agents: Sequence[Agent]) -> Iterator[Action]:
@@ -35,51 +47,151 @@ def play_battle(battle: Battle, agents: Sequence[Agent]) -> Iterator[Action]:
         yield action
 
 
+class Thinking(NamedTuple):
+    """Time on the wall clock."""
+
+    decisions: int = 0
+    seconds: float = 0.0
+    longest: float = 0.0
+
+    @classmethod
+    def total(cls, parts: Sequence["Thinking"]) -> "Thinking":
+        decisions, seconds, longest = zip(cls(), *parts, strict=True)
+        return cls(sum(decisions), sum(seconds), max(longest))
+
+    @property
+    def mean(self) -> float:
+        return self.seconds / max(1, self.decisions)
+
+
 class Game(NamedTuple):
-    """`side` is the team that the match's first agent played."""
+    """`side` is the team that the first player had. `thinking` and `forfeits` run first player, second player."""
 
     number: int
     side: int
     result: Result
     turns: int
+    codes: bytes
+    thinking: tuple[Thinking, ...]
+    forfeits: tuple[Forfeit | None, ...]
 
     @property
     def points(self) -> float:
         return 0.5 if self.result.winner is None else float(self.result.winner == self.side)
 
+    def actions(self, rules: Rules) -> list[Action]:
+        return [*map(rules.action_at, array("h", self.codes))]
+
 
 @dataclass(frozen=True)
-class _Job:
-    players: tuple[str, str]
-    numbers: range
+class Pairing:
+    """Two players and the endless series of games between them. Games 2k and 2k + 1 share their battle."""
+
+    players: tuple[Player, Player]
+    conditions: Conditions
     seed: int
-    teams: Any
-    rules: str
-    replays: Path | None
 
+    def battle_seed(self, number: int) -> int:
+        return derive_seed(self.seed, "battle", number // 2)
 
-@lru_cache(maxsize=8)
-def _rules(text: str) -> Rules:
-    return rules_from_json(json.loads(text))
+    def battle(self, number: int) -> Battle:
+        return self.conditions.battle(self.battle_seed(number))
 
+    def replay(self, game: Game) -> Replay:
+        rules, start = self.conditions.rules, self.battle(game.number).position()
+        names = (self.players[game.side].name, self.players[1 - game.side].name)
+        return Replay(rules, start, self.battle_seed(game.number), game.actions(rules), names, game.result)
 
-def _play_games(job: _Job) -> list[Game]:
-    games, rules = [], _rules(job.rules)
-    for number in job.numbers:
-        pair, side = divmod(number, 2)
-        seed = derive_seed(job.seed, "battle", pair)
-        battle = new_battle(seed, job.teams, rules)
-        start = battle.position()
-        names = (job.players[side], job.players[1 - side])
-        agents = [
-            make_agent(name, derive_seed(job.seed, "agent", number, team)) for team, name in enumerate(names)
-        ]
-        actions = list(play_battle(battle, agents))
+    def play(self, number: int) -> Game:
+        """One game. A player that fails forfeits it, and if neither can start it is drawn."""
+        battle, side, codes = self.battle(number), number % 2, array("h")
+        with ExitStack() as table:
+            seats = [
+                _Seat(self.players[side ^ team], derive_seed(self.seed, "agent", number, team))
+                for team in (0, 1)
+            ]
+            for seat in seats:
+                seat.sit(table, self.conditions.rules_text)
+            try:
+                if not any(seat.forfeit for seat in seats):
+                    for action in play_battle(battle, seats):
+                        codes.append(battle.rules.codes[action])
+            except ForfeitError as error:
+                seats[battle.team_to_act].forfeit = error.args[0]
+            except IllegalActionError as error:
+                seats[battle.team_to_act].played_illegally(error, battle.rules)
+        failed = [team for team, seat in enumerate(seats) if seat.forfeit]
         result = battle.result or Result(None, "turn_limit")
-        if job.replays:
-            Replay(rules, start, seed, actions, names, result).save(job.replays / f"game-{number:05}.json")
-        games.append(Game(number, side, result, battle.turn))
-    return games
+        if failed:
+            result = Result(1 - failed[0] if len(failed) == 1 else None, "forfeit")
+        seats = [seats[side], seats[1 - side]]
+        thinking = tuple(Thinking(len(one.times), sum(one.times), max(one.times, default=0)) for one in seats)
+        forfeits = tuple(seat.forfeit for seat in seats)
+        return Game(number, side, result, battle.turn, codes.tobytes(), thinking, forfeits)
+
+    def raise_forfeits(self, game: Game) -> None:
+        for player, forfeit in zip(self.players, game.forfeits, strict=True):
+            if forfeit:
+                where = f"{player.name} failed in game {game.number}, turn {game.turns + 1}: "
+                raise BotError(f"{'' if forfeit.reason == 'load' else where}{forfeit}")
+
+
+class _Seat:
+    """One team's agent for one game: timed, and with whatever it raises turned into a forfeit."""
+
+    def __init__(self, player: Player, seed: int) -> None:
+        self._player, self._seed = player, seed
+        self.times: list[float] = []
+        self.forfeit: Forfeit | None = None
+
+    def sit(self, table: ExitStack, rules_text: str) -> None:
+        player, seed = self._player, self._seed
+        self._agent: Agent
+        if player.limits:
+            try:
+                self._agent = table.enter_context(hosts.seat(player, seed, rules_text))
+            except ForfeitError as error:
+                self.forfeit = error.args[0]
+            return
+        try:
+            if not is_shipped(player.spec):
+                agent_class(target_of(player.spec))  # what it imports may have a generator to seed
+                table.enter_context(seeded_globals(seed))
+            self._agent = make_agent(player.spec, seed)
+        except (Exception, SystemExit) as error:
+            self.forfeit = Forfeit.of(error, "load")
+
+    def act(self, view: View) -> Action:
+        began = perf_counter()
+        try:
+            self._last = self._agent.act(view)
+        except ForfeitError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ForfeitError(Forfeit.of(error)) from None
+        finally:
+            self.times.append(perf_counter() - began)
+        return self._last
+
+    def played_illegally(self, error: IllegalActionError, rules: Rules) -> None:
+        if self._last in rules.actions.values():
+            self.forfeit = Forfeit("illegal", f'"{self._last}" is illegal: {error}')
+        else:
+            self.forfeit = Forfeit.not_an_action(self._last)
+
+
+class Job(NamedTuple):
+    pairing: Pairing
+    numbers: range
+
+
+def play_job(job: Job) -> list[Game]:
+    return [job.pairing.play(number) for number in job.numbers]
+
+
+def games_per_job(games: int) -> int:
+    """Whole pairs: few in a short run, so that slow bots still use every core."""
+    return 2 * max(1, min(10, games // 64))
 
 
 def play_match(
@@ -92,20 +204,26 @@ def play_match(
     workers: int | None = None,
     replays: Path | None = None,
     on_game: Callable[[Game], object] | None = None,
+    map: FilePath = "classic",
+    cluster: str | None = None,
 ) -> Tally:
-    """The result from the first agent's side. It does not depend on `workers`."""
+    """The result from the first agent's side. It does not depend on `workers`. A failing bot raises BotError."""
     if games < 1:
         raise DataError(f"a match needs at least 1 game, not {games}")
-    rules = rules or default_rules()
-    shared = (seed, resolve_teams(teams, rules), json.dumps(rules.source), replays)
-    jobs = (
-        _Job((first, second), range(games)[start:][:_GAMES_PER_JOB], *shared)
-        for start in range(0, games, _GAMES_PER_JOB)
-    )
+    players = (Player(first, first), Player(second, second))
+    if would_share_modules(first, second):
+        unlimited = Limits(math.inf, math.inf, math.inf)
+        players = (isolated(first, unlimited), isolated(second, unlimited))
+    pairing, size = Pairing(players, Conditions.of(teams, rules, map), seed), games_per_job(games)
+    jobs = (Job(pairing, range(games)[start:][:size]) for start in range(0, games, size))
     points = []
-    for played in run_jobs(_play_games, jobs, workers):
-        for game in played:
-            points.append(game.points)
-            if on_game:
-                on_game(game)
+    with closing(run_jobs(play_job, jobs, workers, cluster)) as results:
+        for played in results:
+            for game in played:
+                if replays and game.codes:
+                    pairing.replay(game).save(Path(replays, f"game-{game.number:05}.json"))
+                pairing.raise_forfeits(game)
+                points.append(game.points)
+                if on_game:
+                    on_game(game)
     return Tally(points)

@@ -6,7 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 Z_95 = statistics.NormalDist().inv_cdf(0.975)
+
+
+def score_interval(trials: Sequence[float], score: float) -> tuple[float, float]:
+    """Wilson's 95% interval, for as many coin tosses as would give the spread seen among these trials."""
+    tosses = float(len(trials))
+    if len(trials) >= 10 and (spread := float(np.var(trials, ddof=1))):
+        tosses *= min(4.0, score * (1 - score) / spread)
+    weight = Z_95**2 / tosses
+    centre, half = score + weight / 2, math.sqrt(weight * score * (1 - score) + weight**2 / 4)
+    return max(0.0, (centre - half) / (1 + weight)), min(1.0, (centre + half) / (1 + weight))
 
 
 @dataclass(frozen=True)
@@ -32,18 +44,15 @@ class Tally:
         return statistics.fmean(self.points)
 
     @property
+    def pairs(self) -> list[float]:
+        """The mean of each pair of games."""
+        pairs = (self.points[game : game + 2] for game in range(0, len(self.points), 2))
+        return [sum(pair) / len(pair) for pair in pairs]
+
+    @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval for the score. The two games of a pair are not independent, so the number of
-        trials is the one that would give the spread seen among pairs."""
-        pairs = [statistics.fmean(self.points[game : game + 2]) for game in range(0, len(self.points), 2)]
-        score, trials = self.score, float(len(pairs))
-        if len(pairs) >= 10 and (spread := statistics.variance(pairs)):
-            trials *= min(4.0, score * (1 - score) / spread)
-        weight = Z_95**2 / trials
-        half = math.sqrt(weight * score * (1 - score) + weight**2 / 4)
-        return max(0.0, (score + weight / 2 - half) / (1 + weight)), min(
-            1.0, (score + weight / 2 + half) / (1 + weight)
-        )
+        """The 95% interval for the score. The two games of a pair are not independent, so pairs are its trials."""
+        return score_interval(self.pairs, self.score)
 
     def to_json(self) -> dict[str, Any]:
         names = ("wins", "draws", "losses", "score", "interval")

@@ -1,0 +1,88 @@
+"""A contest's HTML report."""
+
+import itertools
+from collections.abc import Iterator
+
+from arena.league.contest import tables
+from arena.league.contest.sequential import BOUND
+from arena.league.contest.standings import Json, Standings
+from arena.league.replay import Replay
+from arena.league.report import Estimate, Html, heat, interval_chart, line_chart, page, section, table, tag
+from arena.league.viewer import replay_viewer
+
+MAX_REPLAYS = 40
+
+
+def contest_page(standings: Standings, results: Json) -> str:
+    form = "Round robin" if standings.plan.challengers is None else "Gauntlet"
+    summary = f"{form} of {len(standings.names)} bots: {results['games']:,} games, seed {results['seed']}."
+    return page("Arena contest", tag("p", summary), *_sections(standings, results))
+
+
+def _sections(standings: Standings, results: Json) -> Iterator[Html]:
+    if standings.test:
+        path = [(0, 0.0), *zip(itertools.count(2, 2), standings.test.path)]
+        chart = line_chart({"": path}, "games", "log-likelihood ratio", marks=(-BOUND, BOUND))
+        yield section("Sequential test", tables.verdict_line(results["sequential_test"]), chart)
+    ratings = {row["bot"]: Estimate(row["elo"], *row["elo_interval"]) for row in results["standings"]}
+    yield section(
+        "Standings",
+        f"Elo is measured from {results['anchor'] or 'the average'}, with 95% intervals. "
+        "A draw scores half. Times are for one decision.",
+        table(*tables.standings_table(results)),
+        interval_chart(ratings, "{:+z.0f}", marks=[0]),
+    )
+    cross = tables.cross_cells(results)
+    rows = [
+        [f"{place}. {name}", *(_cell(cell, cell and f"{cell['draw_rate']:.0%}") for cell in cells)]
+        for place, (name, cells) in enumerate(cross.items(), 1)
+    ]
+    headings = [tag("span", place, title=name) for place, name in enumerate(cross, 1)]
+    yield section(
+        "Cross-table",
+        "The row's score against the column, above the share drawn.",
+        table(["", *headings], rows),
+    )
+    if results["variations"]:
+        rows = [
+            [name, *(_cell(cell, cell and f"Elo {cell['elo']:+z.0f}") for cell in cells)]
+            for name, cells in tables.variation_cells(results).items()
+        ]
+        note = "Score and rating under each variation. A bot that adapts keeps its place along the row."
+        yield section("Variations", note, table(["", *results["variations"]], rows))
+    if results["forfeits"]:
+        yield section("Forfeits", "Open a line for the first such game.", *map(_forfeit, results["forfeits"]))
+    note = "A won game from the fixtures of the best bots, where there is one. The viewer shows hidden units too."
+    yield section(
+        "Replays",
+        note,
+        replay_viewer(dict(itertools.islice(_highlights(standings, list(cross)), MAX_REPLAYS))),
+    )
+
+
+def _cell(cell: Json | None, remark: str | None) -> Html:
+    if cell is None:
+        return Html()
+    low, high = cell["interval"]
+    hint = f"{cell['wins']} wins, {cell['draws']} draws, {cell['losses']} losses; {low:.0%} to {high:.0%}"
+    return heat(cell["score"], f"{cell['score']:.0%}", tag("small", remark), hint=hint)
+
+
+def _forfeit(forfeit: Json) -> Html:
+    where = tag("p", f"Against {forfeit['opponent']}, in turn {forfeit['turn']}.")
+    trace = tag("pre", forfeit["traceback"]) if forfeit["traceback"] else ""
+    return tag("details", tag("summary", tables.forfeit_line(forfeit)), where, trace)
+
+
+def _highlights(standings: Standings, ranking: list[str]) -> Iterator[tuple[str, Replay]]:
+    """Neighbours in the ranking first, so that every bot is seen before any is seen again."""
+    places = [ranking.index(name) for name in standings.names]
+    variations = list(standings.plan.variations)
+    for fixture in sorted(
+        standings.games, key=lambda one: (abs(places[one.first] - places[one.second]), places[one.first])
+    ):
+        if games := [game for game in standings.games[fixture] if game.codes]:
+            game = min(games, key=lambda one: (any(one.forfeits), one.result.winner is None))
+            replay = standings.pairings[fixture].replay(game)
+            varied = f" ({variations[fixture.variation]})" * (len(variations) > 1)
+            yield " v ".join(replay.players) + varied, replay

@@ -1,0 +1,99 @@
+"""A contest before it is played: the players, the variations and the order of the games."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from arena.engine.dice import derive_seed
+from arena.errors import DataError
+from arena.league.conditions import Conditions
+from arena.league.match import Pairing, games_per_job
+from arena.league.players import Player
+
+MAX_PLAYERS = 500
+MAX_GAMES = 5_000_000
+
+
+class Fixture(NamedTuple):
+    """Two players and a variation, each by its place in the plan."""
+
+    first: int
+    second: int
+    variation: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each fixture is `games` games. In a gauntlet, only the first `challengers` players meet all the others.
+
+    With a `margin` in Elo, the contest stops once a sequential test can say whether the second player is better.
+    """
+
+    players: list[Player]
+    variations: dict[str, Conditions]
+    games: int
+    challengers: int | None = None
+    margin: float | None = None
+
+    def __post_init__(self) -> None:
+        count = len(self.players)
+        if not 2 <= count <= MAX_PLAYERS:
+            raise DataError(f"a contest takes from 2 to {MAX_PLAYERS} bots, not {count}")
+        if self.games < 2 or self.games % 2:
+            raise DataError(f"games are played in pairs, so their number must be even, not {self.games}")
+        if self.challengers is not None and not 0 < self.challengers < count:
+            raise DataError("a gauntlet needs a challenger and at least one bot for it to meet")
+        if self.margin is not None and count != 2:
+            raise DataError(f"a sequential test compares 2 bots, not {count}")
+        if self.margin is not None and not 0 < self.margin <= 800:
+            raise DataError(f"the margin must be above 0 and at most 800 Elo, not {self.margin}")
+        if self.total > MAX_GAMES:
+            raise DataError(f"that is {self.total:,} games, and the limit is {MAX_GAMES:,}")
+
+    @cached_property
+    def fixtures(self) -> list[Fixture]:
+        pairs = itertools.combinations(range(len(self.players)), 2)
+        return [
+            Fixture(first, second, variation)
+            for first, second in pairs
+            if self.challengers is None or first < self.challengers <= second
+            for variation in range(len(self.variations))
+        ]
+
+    @property
+    def total(self) -> int:
+        return self.games * len(self.fixtures)
+
+    def pairing(self, fixture: Fixture, seed: int) -> Pairing:
+        """Its battles depend on the names alone, so adding a bot changes no other bot's games."""
+        players = self.players[fixture.first], self.players[fixture.second]
+        name, conditions = list(self.variations.items())[fixture.variation]
+        return Pairing(players, conditions, derive_seed(seed, players[0].name, players[1].name, name))
+
+    def schedule(self) -> Iterator[tuple[Fixture, range]]:
+        """Round by round, so that any stretch of it is fair to every variation."""
+        size = min(games_per_job(self.total), 20 if self.margin is None else 4)
+        for start in range(0, self.games, size):
+            for fixture in self.fixtures:
+                yield fixture, range(self.games)[start:][:size]
+
+    def to_json(self) -> dict[str, Any]:
+        """Equal for two plans only if the games of one may stand for those of the other."""
+        players = [
+            {
+                "name": one.name,
+                "spec": one.spec,
+                "file": one.digest,
+                "limits": one.limits and asdict(one.limits),
+            }
+            for one in self.players
+        ]
+        variations = [
+            [name, hashlib.sha256(repr(conditions).encode()).hexdigest()]
+            for name, conditions in self.variations.items()
+        ]
+        form = {"games": self.games, "challengers": self.challengers, "margin": self.margin}
+        return {"bots": players, "variations": variations} | form

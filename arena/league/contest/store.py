@@ -1,0 +1,96 @@
+"""A contest's games on disk, written as they come. SQLite keeps the file whole if the run is killed."""
+
+import json
+import sqlite3
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from arena.engine.standing import Result
+from arena.errors import DataError
+from arena.league.contest.plan import Fixture
+from arena.league.forfeit import Forfeit
+from arena.league.match import Game, Thinking
+
+FILE_NAME = "games.db"
+VERSION = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE contest (plan TEXT NOT NULL, seed TEXT NOT NULL, finished INTEGER NOT NULL);
+CREATE TABLE games (
+    first INTEGER, second INTEGER, variation INTEGER, number INTEGER,
+    winner INTEGER, reason TEXT, turns INTEGER, codes BLOB, thinking TEXT, forfeits TEXT,
+    PRIMARY KEY (first, second, variation, number)
+);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def contest(self) -> tuple[dict[str, Any], int, bool] | None:
+        """The plan, the seed and whether it was played to the end; None before `begin`."""
+        row = self._database.execute("SELECT plan, seed, finished FROM contest").fetchone()
+        return row and (json.loads(row[0]), int(row[1]), bool(row[2]))
+
+    def begin(self, plan: dict[str, Any], seed: int) -> None:
+        with self._database:
+            self._database.execute("INSERT INTO contest VALUES (?, ?, 0)", (json.dumps(plan), str(seed)))
+
+    def finish(self) -> None:
+        with self._database:
+            self._database.execute("UPDATE contest SET finished = 1")
+
+    def add(self, fixture: Fixture, games: Sequence[Game]) -> None:
+        rows = [
+            (*fixture, game.number, *game.result, game.turns, _little_endian(game.codes),
+             json.dumps(game.thinking), json.dumps(game.forfeits))
+            for game in games
+        ]  # fmt: skip
+        with self._database:
+            self._database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def games(self) -> Iterator[tuple[Fixture, Game]]:
+        """In the order that they were added."""
+        for row in self._database.execute("SELECT * FROM games ORDER BY rowid"):
+            number, winner, reason, turns, codes = row[3:8]
+            thinking = tuple(Thinking(*one) for one in json.loads(row[8]))
+            forfeits = tuple(Forfeit(*one) if one else None for one in json.loads(row[9]))
+            result, codes = Result(winner, reason), _little_endian(codes)
+            yield Fixture(*row[:3]), Game(number, number % 2, result, turns, codes, thinking, forfeits)
+
+
+def _little_endian(codes: bytes) -> bytes:
+    numbers = array("h", codes)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    return numbers.tobytes()
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    """The folder's store, made if need be, and kept from other runs while it is open."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path, database = folder / FILE_NAME, None
+    try:
+        database = sqlite3.connect(path, timeout=0.2)
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version != VERSION:
+            if version or database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise DataError(f"{path}: this release reads contests of version {VERSION}, not {version}")
+            database.executescript(_SCHEMA)
+        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        yield Store(database)
+    except sqlite3.Error as error:
+        is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+        raise DataError(f"{path}: {'another run is using it' if is_busy else error}") from None
+    finally:
+        if database:
+            database.close()

@@ -1,0 +1,61 @@
+"""The ways that a bot can fail, and what its author is told."""
+
+import os
+import traceback
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import arena
+from arena.errors import ArenaError
+
+MAX_MESSAGE, MAX_TRACEBACK = 500, 6000
+_OWN_FILES = (f"{Path(arena.__file__).parent}{os.sep}", "<frozen ")
+
+Reason = Literal["load", "crash", "illegal", "timeout", "memory"]
+
+
+class Forfeit(NamedTuple):
+    reason: Reason
+    message: str
+    traceback: str = ""
+
+    @classmethod
+    def of(cls, error: BaseException, reason: Reason = "crash") -> "Forfeit":
+        """From what a bot raised, with a traceback that starts in the bot's own code."""
+        is_ours = isinstance(error, ArenaError)
+        message = str(error) if is_ours else "".join(traceback.format_exception_only(error)[-1:]).strip()
+        if is_ours and reason == "load":
+            if not error.__cause__:
+                return cls(reason, printable(message, MAX_MESSAGE))
+            error = error.__cause__
+        trace = error.__traceback__
+        while trace and trace.tb_next and trace.tb_frame.f_code.co_filename.startswith(_OWN_FILES):
+            trace = trace.tb_next
+        lines = traceback.format_exception(
+            type(error), error, None if isinstance(error, SyntaxError) else trace
+        )
+        reason = "memory" if isinstance(error, MemoryError) else reason
+        return cls(reason, printable(message, MAX_MESSAGE), printable("".join(lines), MAX_TRACEBACK))
+
+    @classmethod
+    def not_an_action(cls, returned: object) -> "Forfeit":
+        shown = printable(repr(returned), MAX_MESSAGE // 2)
+        return cls("illegal", f"act returned {shown}, which is not one of view.legal_actions()")
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.traceback}".rstrip()
+
+
+class ForfeitError(Exception):
+    """Carries a forfeit, its one argument, from a bot to the referee."""
+
+
+class BotError(ArenaError):
+    """A bot failed where there are no forfeits. The message has the bot's traceback."""
+
+
+def printable(text: str, limit: int) -> str:
+    """A stranger's text, cut in the middle to fit and without characters that would steer a terminal."""
+    if len(text) > limit:
+        text = f"{text[: limit // 2]} ... {text[-limit // 2 :]}"
+    return "".join(one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in text)

@@ -1,0 +1,72 @@
+"""A process that starts and ends hosts. It has the engine loaded, and has never seen a contest's seed.
+
+It reads one request a line. No bot's code runs here, so when its input closes, even because the referee was
+killed, it can end every host and remove their folders.
+"""
+
+import contextlib
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from typing import Any
+
+import psutil
+
+from arena.ai.registry import make_agent
+from arena.api import new_battle, warm_up
+from arena.league.isolation import host
+
+
+def main() -> None:
+    hosts: dict[int, tuple[Any, str]] = {}
+    try:
+        for line in sys.stdin:
+            verb, *arguments = json.loads(line)
+            answer = _start(hosts, *arguments) if verb == "start" else _end(*hosts.pop(*arguments))
+            print(json.dumps(answer), flush=True)
+    except BrokenPipeError:
+        pass
+    finally:
+        for process, folder in hosts.values():
+            _end(process, folder)
+    os._exit(0)  # the referee is waiting, and unloading Numba is slow
+
+
+def _load_kernels() -> None:
+    warm_up()
+    battle = new_battle()
+    view = battle.view(battle.team_to_act)
+    view.preview(make_agent("greedy").act(view))
+
+
+def _start(hosts: dict[int, tuple[Any, str]], port: int, password: str, forks: bool) -> tuple[int, str]:
+    folder = tempfile.mkdtemp(prefix="arena-bot-")
+    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
+    process = context.Process(target=host.serve, args=(port, password, folder, forks))
+    process.start()
+    hosts[process.pid] = process, folder
+    return process.pid, folder
+
+
+def _end(process: Any, folder: str) -> None:
+    # Once a host is gone, a process with its number is a stranger.
+    if hasattr(os, "killpg"):
+        if process.is_alive() or not psutil.pid_exists(process.pid):
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+    elif process.is_alive():
+        with contextlib.suppress(psutil.Error):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
+    process.kill()
+    process.join()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _load_kernels()
+    main()

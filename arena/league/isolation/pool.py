@@ -1,0 +1,123 @@
+"""The processes that this one keeps for bots."""
+
+import atexit
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+from arena.league.executor import WorkerError
+from arena.league.forfeit import Forfeit, ForfeitError
+from arena.league.isolation.process import BotProcess, import_path
+from arena.league.players import Player, digest_of, file_of
+
+MAX_IDLE_HOSTS = 32
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class _Nursery:
+    def __init__(self) -> None:
+        # Nothing in its arguments, environment or working folder leads to the contest's seed.
+        hidden = ("ARENA_", "PWD", "OLDPWD")
+        environment = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+        environment |= dict.fromkeys(_ONE_THREAD, "1")
+        environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(import_path())}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "arena.league.isolation.nursery"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=tempfile.gettempdir(),
+            env=environment,
+            start_new_session=True,  # out of reach of Ctrl-C, to clean up after it
+            text=True,
+        )
+        self._lock = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, *request: object) -> Any:
+        assert self._process.stdin and self._process.stdout
+        with self._lock:
+            try:
+                print(json.dumps(request), file=self._process.stdin, flush=True)
+                return json.loads(self._process.stdout.readline())
+            except (OSError, ValueError):
+                raise WorkerError("the process that starts bots has died") from None
+
+    def close(self) -> None:
+        self._process.communicate()
+
+
+class Hosts:
+    """Keeps bots loaded between games, since importing one can take seconds."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._nursery: _Nursery | None = None
+        self._idle: list[tuple[str, BotProcess]] = []
+        self._unloadable: dict[str, Forfeit] = {}
+
+    @contextlib.contextmanager
+    def seat(self, player: Player, seed: int, rules_text: str) -> Iterator[BotProcess]:
+        """The bot, ready for one game. A process that an error passes through is not used again."""
+        bot = self._take(player.entry) or self._load(player)
+        try:
+            bot.start(seed, rules_text)
+            yield bot
+        except BaseException:
+            bot.close()
+            raise
+        if bot.has_failed:
+            bot.close()
+            return
+        bot.finish()
+        with self._lock:
+            self._idle.append((player.entry, bot))
+            if len(self._idle) > MAX_IDLE_HOSTS:
+                self._idle.pop(0)[1].close()
+
+    def _take(self, entry: str) -> BotProcess | None:
+        with self._lock:
+            places = [place for place, (owner, _) in enumerate(self._idle) if owner == entry]
+            return self._idle.pop(places[-1])[1] if places else None
+
+    def _load(self, player: Player) -> BotProcess:
+        assert player.limits
+        if player.entry in self._unloadable:
+            raise ForfeitError(self._unloadable[player.entry])
+        if digest_of(file := file_of(player.spec)) != player.digest:
+            raise WorkerError(
+                f"{file} is missing or has changed since the run began; "
+                "on a cluster, every worker needs the same file at that path"
+            )
+        with self._lock:
+            if not (self._nursery and self._nursery.is_running):
+                self._nursery = _Nursery()
+        bot = BotProcess(self._nursery.ask, player.limits)
+        try:
+            bot.load(player.spec)
+        except ForfeitError as error:
+            bot.close()
+            self._unloadable[player.entry] = error.args[0]
+            raise
+        return bot
+
+    def close(self) -> None:
+        """End every bot's process. The next one to be seated starts from nothing."""
+        with self._lock:
+            while self._idle:
+                self._idle.pop()[1].close()
+            if self._nursery:
+                self._nursery.close()
+            self._nursery = None
+
+
+hosts = Hosts()
+atexit.register(hosts.close)

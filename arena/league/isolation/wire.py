@@ -1,0 +1,39 @@
+"""What passes between the referee and a bot's process.
+
+The referee sends frames: a kind, a length and a body. The host answers in lines of JSON, never pickles: an
+action's code, or a list that starts with one of the words below.
+"""
+
+import json
+import socket
+import struct
+
+LOAD, START, DECIDE, FINISH = b"L", b"S", b"D", b"F"
+READY, FAILED, COMPILING, COMPILED = "ready", "failed", "compiling", "compiled"
+
+MAX_LINE = 200_000
+FAULTS_FILE = "faults.txt"
+_HEADER = struct.Struct("<cI")
+
+
+def frame(kind: bytes, body: bytes = b"") -> bytes:
+    return _HEADER.pack(kind, len(body)) + body
+
+
+def read_frame(link: socket.socket) -> tuple[bytes, bytes]:
+    """Unbuffered, since a host and its forks take turns on one socket."""
+    kind, size = _HEADER.unpack(_read(link, _HEADER.size))
+    return kind, _read(link, size)
+
+
+def _read(link: socket.socket, size: int) -> bytes:
+    content = b""
+    while len(content) < size:
+        if not (more := link.recv(size - len(content))):
+            raise EOFError
+        content += more
+    return content
+
+
+def say(link: socket.socket, *words: object) -> None:
+    link.sendall(json.dumps(words).encode() + b"\n")

@@ -1,0 +1,156 @@
+"""Who plays: an agent's spec under a name, and the limits that it is held to."""
+
+import hashlib
+import random
+import re
+import secrets
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from arena.abilities.checking import as_id, known
+from arena.ai.registry import AGENTS, installed_agents, make_agent
+from arena.errors import DataError
+from arena.league.forfeit import printable
+
+_FILE = re.compile(r"\s*(.+?\.py)(?=$|[:,])(.*)", re.DOTALL)
+_OPTION_VALUE = re.compile(r"(?<==)[^,=]+")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Seconds on the wall clock for a decision and for loading, and resident memory."""
+
+    seconds: float = 1.0
+    megabytes: float = 1024
+    load_seconds: float = 30.0
+
+    def __post_init__(self) -> None:
+        if not all(limit > 0 for limit in vars(self).values()):
+            raise DataError("limits on time and memory must be above 0")
+
+
+@dataclass(frozen=True)
+class Player:
+    """With `limits` it runs in a process of its own. `digest` is that of its file, if it has one."""
+
+    name: str
+    spec: str
+    limits: Limits | None = None
+    digest: str | None = None
+    # Keeps a process that loaded an older copy of the bot from being used again.
+    entry: str = field(default_factory=secrets.token_hex, compare=False)
+
+
+def target_of(spec: str) -> str:
+    """The spec without its options."""
+    return re.split(r"[:,]\s*\w+\s*=", spec)[0].strip()
+
+
+def is_shipped(spec: str) -> bool:
+    return as_id(spec.partition(":")[0].partition(",")[0]) in AGENTS
+
+
+def file_of(spec: str) -> Path | None:
+    found = _FILE.fullmatch(spec)
+    return Path(found[1]) if found and not is_shipped(spec) else None
+
+
+def digest_of(file: Path | None) -> str | None:
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file and file.is_file() else None
+
+
+def isolated(spec: str, limits: Limits, name: str | None = None) -> Player:
+    """A player for a process of its own, where the working folder is another. None of its code runs here."""
+    file, place, rest = file_of(spec), "", spec.strip()
+    if file:
+        if not file.is_file():
+            raise DataError(f"{file}: no such file")
+        place, rest = str(file.absolute()), _FILE.sub(r"\2", rest)
+    elif ":" not in target_of(spec):
+        known(target_of(spec), [*AGENTS, *installed_agents()], "agent")
+    whole = place + _OPTION_VALUE.sub(lambda value: _absolute(value[0]), rest)
+    return Player(name or spec, whole, limits, digest_of(file))
+
+
+def _absolute(value: str) -> str:
+    path = Path(value.strip())
+    return str(path.absolute()) if len(value) < 255 and path.suffix and path.is_file() else value
+
+
+def enter(entries: Sequence[str], limits: Limits) -> list[Player]:
+    """The players for these specs and folders. All but the shipped agents are isolated."""
+    specs = specs_in(entries)
+    short = [_short_name(spec) for spec in specs]
+    taken: Counter[str] = Counter()
+    players = []
+    for spec, name in zip(specs, short, strict=True):
+        name = printable(name if short.count(name) == 1 else spec, 200).replace("\n", " ")
+        taken[name] += 1
+        name += f" ({taken[name]})" * (taken[name] > 1)
+        if is_shipped(spec):
+            make_agent(spec)  # a wrong option is the organiser's mistake, not a forfeit
+        players.append(Player(name, spec) if is_shipped(spec) else isolated(spec, limits, name))
+    return players
+
+
+def _short_name(spec: str) -> str:
+    file = file_of(spec)
+    if not file:
+        return spec.strip()
+    stem = file.absolute().parent.name if file.name == "bot.py" else file.stem
+    return stem + _FILE.sub(r"\2", spec)
+
+
+def specs_in(entries: Sequence[str]) -> list[str]:
+    return [spec for entry in entries for spec in _unfolded(entry)]
+
+
+def _unfolded(entry: str) -> list[str]:
+    """A folder holds name.py or name/bot.py for each bot. A module that they import is no bot."""
+    folder = Path(entry)
+    if as_id(entry) in AGENTS or len(entry) > 255 or not entry or not folder.is_dir():
+        return [entry]
+    files = [*folder.glob("[!_.]*.py"), *folder.glob("[!_.]*/bot.py")]
+    sources = {file: file.read_bytes() for file in sorted(files) if file.is_file()}
+    imported = set(re.findall(rb"^\s*(?:from|import)\s+(\w+)", b"\n".join(sources.values()), re.MULTILINE))
+    bots = [
+        file for file, text in sources.items() if b"def act" in text or bytes(Path(file.stem)) not in imported
+    ]
+    if not bots:
+        raise DataError(f"{entry}: holds no bots; a bot is a name.py or a name/bot.py")
+    return [str(file) for file in bots]
+
+
+def would_share_modules(first: str, second: str) -> bool:
+    """Whether, in one process, the second bot's `import helper` could get the first bot's helper.py."""
+    files = [file.resolve() for file in map(file_of, (first, second)) if file]
+    if len(files) < 2 or files[0].parent == files[1].parent:
+        return False
+    mine, theirs = (
+        {one.stem for one in file.parent.glob("[!_.]*") if one != file and _is_module(one)} for file in files
+    )
+    return bool(mine & theirs)
+
+
+def _is_module(path: Path) -> bool:
+    return path.suffix == ".py" or any(path.glob("*.py"))
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seed the global generators for a while, so that a bot which calls `random.choice` repeats too."""
+    with ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_rng_state, torch.get_rng_state())
+            torch.default_generator.manual_seed(seed)
+        yield
