@@ -174,9 +174,10 @@ class _Seat:
         return self._last
 
     def played_illegally(self, error: IllegalActionError, rules: Rules) -> None:
-        if self._last in rules.actions.values():
-            self.forfeit = Forfeit("illegal", f'"{self._last}" is illegal: {error}')
-        else:
+        try:
+            action = rules.actions[rules.codes[self._last]]
+            self.forfeit = Forfeit("illegal", f'"{action}" is illegal: {error}')
+        except (KeyError, TypeError):
             self.forfeit = Forfeit.not_an_action(self._last)
 
 

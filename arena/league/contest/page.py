@@ -27,7 +27,7 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
     ratings = {row["bot"]: Estimate(row["elo"], *row["elo_interval"]) for row in results["standings"]}
     yield section(
         "Standings",
-        f"Elo is measured from {results['anchor'] or 'the average'}, with 95% intervals. "
+        f"Elo is measured from {results['anchor'] or 'the average of the working bots'}, with 95% intervals. "
         "A draw scores half. Times are for one decision.",
         table(*tables.standings_table(results)),
         interval_chart(ratings, "{:+z.0f}", marks=[0]),
@@ -52,7 +52,7 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
         yield section("Variations", note, table(["", *results["variations"]], rows))
     if results["forfeits"]:
         yield section("Forfeits", "Open a line for the first such game.", *map(_forfeit, results["forfeits"]))
-    note = "A won game from the fixtures of the best bots, where there is one. The viewer shows hidden units too."
+    note = "Games between neighbours in the standings, from the top down. Invisible units are shown."
     yield section(
         "Replays",
         note,

@@ -1,7 +1,7 @@
 """Elo ratings from all the games at once, so that the order of play does not matter."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -17,10 +17,10 @@ def expected_score(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO))
 
 
-def rate(tallies: Mapping[tuple[int, int], Tally], count: int, anchor: int | None = None) -> list[Estimate]:
+def rate(tallies: Mapping[tuple[int, int], Tally], count: int, zero: Sequence[int] = ()) -> list[Estimate]:
     """Bradley-Terry ratings with 95% intervals, a draw being half a win. All players must be linked by games.
 
-    `tallies[a, b]` is from a's side. Ratings average 0, or are measured from the player `anchor`.
+    `tallies[a, b]` is from a's side. The players in `zero`, by default all, average 0.
     """
     sides = np.zeros((len(tallies), count))
     for row, (first, second) in enumerate(tallies):
@@ -46,7 +46,7 @@ def rate(tallies: Mapping[tuple[int, int], Tally], count: int, anchor: int | Non
         ]
     )
     spread = information * (surprise + 2) / (information + 2)
-    centred = np.eye(count) - (1 / count if anchor is None else np.eye(count)[anchor])
+    centred = np.eye(count) - np.eye(count)[list(zero or range(count))].mean(axis=0)
     influence = centred @ inverse @ sides.T
     margins = Z_95 * ELO * np.sqrt(influence**2 @ spread)
     return [

@@ -51,11 +51,13 @@ class Standings:
         if not tallies:
             return []
         once = {players: tally for players, tally in tallies.items() if players[0] < players[1]}
-        ratings = rate(once, len(self.names), self.names.index(anchor) if anchor else None)
         points: list[list[float]] = [[] for _ in self.names]
         for (player, _), tally in tallies.items():
             points[player] += tally.points
         forfeits = Counter(one["bot"] for one in self.forfeits(variation) for _ in range(one["games"]))
+        # A broken bot's rating is far off and vague. In the average, it would shift and blur all the others.
+        working = [at for at, name in enumerate(self.names) if 2 * forfeits[name] < len(points[at])]
+        ratings = rate(once, len(self.names), [self.names.index(anchor)] if anchor else working)
         rows = [
             {"rank": 1 + sum(other.value > rating.value for other in ratings), "bot": name}
             | {"elo": rating.value, "elo_interval": [rating.low, rating.high]}

@@ -1,6 +1,5 @@
 """Playing a contest, or the part of it that a stopped run left."""
 
-import itertools
 import secrets
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -11,6 +10,7 @@ from arena.league.contest.plan import Plan
 from arena.league.contest.standings import Standings
 from arena.league.contest.store import FILE_NAME, Store, open_store
 from arena.league.executor import run_jobs
+from arena.league.folders import check_results_folder, new_folder
 from arena.league.isolation.pool import hosts
 from arena.league.match import Job, play_job
 
@@ -24,6 +24,7 @@ def play_contest(
     on_games: Callable[[int], object] = lambda _: None,
 ) -> Standings:
     """Play the games that `folder` does not hold yet. Without a seed, it picks one that no bot can guess."""
+    check_results_folder(folder, "arena-contest")
     with open_store(folder) as store:
         standings = Standings(plan, _seed(store, plan, seed, folder))
         for fixture, game in store.games():
@@ -69,11 +70,3 @@ def folder_for(plan: Plan, seed: int | None, runs: Path = Path("runs")) -> Path:
             if stored and stored[0] == wanted and seed in (None, stored[1]) and not stored[2]:
                 return file.parent
     return new_folder(runs, "contest")
-
-
-def new_folder(runs: Path, kind: str) -> Path:
-    numbers = itertools.count(1)
-    while True:
-        with suppress(FileExistsError):
-            (folder := runs / f"{kind}-{next(numbers)}").mkdir(parents=True)
-            return folder

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import secrets
 import socket
 import sys
@@ -24,6 +25,8 @@ COMPILE_SECONDS = 300.0  # the most that Numba may take, in one game
 _GLANCE_SECONDS = 0.02  # between looks at the memory
 _CENSUS_SECONDS = 0.5  # between looks for processes that the bot started, which are slow
 _START_SECONDS = 120
+_SWELL_SECONDS = 20
+_GROWTH_BYTES = 8 * 2**20
 _GARBLED = Forfeit("crash", "it wrote on its connection to the referee")
 
 
@@ -45,6 +48,7 @@ class BotProcess:
         self._watched = self._host = psutil.Process(self._pid)
         self._offspring: list[psutil.Process] = []
         self._unread = b""
+        self._heaviest, self._grew_at = 0, -math.inf
         self.has_failed = self._is_playing = False
         self._next_glance, self._next_census = 0.0, time.perf_counter() + _CENSUS_SECONDS
         self._compile_allowance = COMPILE_SECONDS
@@ -78,6 +82,7 @@ class BotProcess:
             case [wire.READY, int(pid)]:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     self._watched = psutil.Process(pid)
+                    self._heaviest = max(self._heaviest, self._host.memory_info().rss)
             case _:
                 raise ForfeitError(_GARBLED)
 
@@ -97,6 +102,7 @@ class BotProcess:
         while True:
             line = self._read_line(deadline + (self._compile_allowance if compiling_since else 0))
             if line is None:
+                self._let_it_swell()
                 raise self._stop("timeout", f"{task} took more than {seconds:g} s")
             if line.isdigit() and len(line) < 10:
                 return int(line)
@@ -143,8 +149,17 @@ class BotProcess:
         for process in (self._watched, *self._offspring):
             with contextlib.suppress(psutil.Error):
                 resident += process.memory_info().rss
+        if resident > self._heaviest + _GROWTH_BYTES:
+            self._heaviest, self._grew_at = resident, now
         if resident > self._limits.megabytes * 2**20:
             raise self._stop("memory", f"it used more than {self._limits.megabytes:g} MB")
+
+    def _let_it_swell(self) -> None:
+        """Filling memory takes time. A late bot that is still growing is given the chance to show its real fault."""
+        give_up = time.perf_counter() + _SWELL_SECONDS
+        while time.perf_counter() < min(give_up, self._grew_at + _CENSUS_SECONDS):
+            time.sleep(_GLANCE_SECONDS)
+            self._weigh()
 
     def _stop(self, reason: Reason, message: str) -> ForfeitError:
         """Interrupt the bot, which makes it write down where it was, and wait a moment for that."""
