@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -16,6 +18,8 @@ from arena.server.match import seen
 from arena.server.node import Node
 from arena.server.settings import Settings
 from arena.server.store import connect
+
+SHUTDOWN_SECONDS = 4
 
 log = logging.getLogger("arena.server")
 
@@ -84,5 +88,9 @@ async def _serve(
             on_ready(address)
         await stop.wait()
         log.info("stopping; matches resume at the next start")
+        # Whatever was acknowledged is on disk, so a database that hangs need not hold up the exit.
+        last_resort = threading.Timer(SHUTDOWN_SECONDS, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()
     finally:
         await node.stop()

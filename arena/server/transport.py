@@ -92,6 +92,8 @@ class Connection:
         self.closed = False
         self._socket = socket
         self._wire: asyncio.Transport | None = None
+        self._held: list[bytes] = []
+        self._answer_due = False
         self._backlog = 0
         self._rate = rate
         self._allowance = 2 * rate
@@ -118,13 +120,21 @@ class Connection:
         queue.put_nowait(engineio.packet.Packet(engineio.packet.MESSAGE, packet[1:].decode()))
 
     def _write(self, packet: bytes) -> None:
-        wire = self._wire
-        if wire is None or wire.is_closing():
+        self._held.append(_frame(packet))
+        if not self._answer_due:
+            self._flush()
+        elif len(self._held) == 1:
+            # An action's update and its answer then share a system call.
+            asyncio.get_running_loop().call_soon(self._flush)
+
+    def _flush(self) -> None:
+        frames, self._held, wire = self._held, [], self._wire
+        if not frames or wire is None or wire.is_closing():
             return
         if wire.get_write_buffer_size() > MAX_BACKLOG:
             self._drop_slow_reader()
         else:
-            wire.write(_frame(packet))
+            wire.write(b"".join(frames))
 
     def _drop_slow_reader(self) -> None:
         metrics.DROPPED.labels("slow_reader").inc()
@@ -324,6 +334,7 @@ class Transport(socketio.AsyncServer):
             await self._throttle(connection)
             await self._control(connection, text)
             return
+        connection._answer_due = True
         try:
             connection.spend(1)
             if connection.session is None:
@@ -337,6 +348,7 @@ class Transport(socketio.AsyncServer):
             answer = orjson.dumps({"ok": False, "error": refusal.to_json()})
             # Reading never yields while input is buffered, so a flood would have the loop to itself.
             await asyncio.sleep(0.001 if refusal.code is Code.RATE_LIMITED else 0)
+        connection._answer_due = False
         if head[1]:
             connection.send(b"43%b[%b]" % (head[1].encode(), answer))
 

@@ -3,13 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial
-from queue import SimpleQueue
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, exc
@@ -25,7 +21,7 @@ Work = Move | Callable[[Connection], Any]
 
 MAX_GROUP = 200
 # Under load, commits start at least this far apart, so that more writes share each one's cost.
-COMMIT_GAP = 0.002
+COMMIT_GAP = 0.004
 _OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, sqlite3.OperationalError)
 
 log = logging.getLogger(__name__)
@@ -41,11 +37,11 @@ class Database:
         self._reading = connect.open_engine(url, writing=False)
         self._writing = connect.open_engine(url, writing=True)
         self._readers = ThreadPoolExecutor(3, thread_name_prefix="reader")
-        self._inbox: SimpleQueue[tuple[Work, asyncio.Future[Any]] | None] = SimpleQueue()
-        self._drained = asyncio.Event()
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="writer")
+        self._waiting: list[tuple[Work, asyncio.Future[Any]]] = []
+        self._committing: asyncio.Task[None] | None = None
         self._closed = False
         self._complained_at = 0.0
-        threading.Thread(target=self._write_groups, name="writer", daemon=True).start()
 
     async def read(
         self, job: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -73,11 +69,11 @@ class Database:
     async def close(self, timeout: float) -> None:
         """Finish the writes already asked for."""
         self._closed = True
-        self._inbox.put(None)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._drained.wait(), timeout)
-        self._readers.shutdown(wait=False, cancel_futures=True)
-        self._reading.dispose()
+        if self._committing is not None:
+            await asyncio.wait([self._committing], timeout=timeout)
+        for pool, engine in ((self._readers, self._reading), (self._writer, self._writing)):
+            pool.shutdown(wait=False, cancel_futures=True)
+            engine.dispose()
 
     def _check_open(self) -> None:
         if self._closed:
@@ -86,29 +82,24 @@ class Database:
     def _submit(self, work: Work) -> asyncio.Future[Any]:
         self._check_open()
         future = self._loop.create_future()
-        self._inbox.put((work, future))
+        self._waiting.append((work, future))
+        if self._committing is None:
+            self._committing = asyncio.create_task(self._commit_waiting())
         return future
 
-    def _write_groups(self) -> None:
-        inbox, started, running = self._inbox, 0.0, True
-        while running:
-            taken = [inbox.get()]
-            if (early := started + COMMIT_GAP - time.monotonic()) > 0 and not inbox.empty():
-                time.sleep(early)
-            while len(taken) < MAX_GROUP and not inbox.empty():
-                taken.append(inbox.get())
-            running = taken[-1] is not None
-            if group := [item for item in taken if item is not None]:
-                started = time.monotonic()
-                results, posted = self._try_commit([work for work, _ in group])
-                metrics.COMMIT_SECONDS.observe(time.monotonic() - started)
-                self._tell_loop(partial(self._settle, [future for _, future in group], results, posted))
-        self._writing.dispose()
-        self._tell_loop(self._drained.set)
-
-    def _tell_loop(self, callback: Callable[[], None]) -> None:
-        with suppress(RuntimeError):  # The loop gave up waiting and closed.
-            self._loop.call_soon_threadsafe(callback)
+    async def _commit_waiting(self) -> None:
+        """What arrives during one commit shares the next. A lone write waits for nothing."""
+        while self._waiting:
+            group, self._waiting = self._waiting[:MAX_GROUP], self._waiting[MAX_GROUP:]
+            started = time.monotonic()
+            works = [work for work, _ in group]
+            results, posted = await self._loop.run_in_executor(self._writer, self._try_commit, works)
+            took = time.monotonic() - started
+            metrics.COMMIT_SECONDS.observe(took)
+            self._settle([future for _, future in group], results, posted)
+            # Let those just answered write again first, and under load wait for company.
+            await asyncio.sleep(COMMIT_GAP - took if self._waiting else 0)
+        self._committing = None
 
     def _try_commit(self, group: list[Work]) -> tuple[list[Any], bool]:
         try:
