@@ -59,6 +59,7 @@ class Client:
             self._first_auth = {"guest": guest or "bot", "bot": True}
         self._socket: socketio.AsyncClient | None = None
         self._http: aiohttp.ClientSession | None = None
+        self._rules: arena.Rules | None = None
         self._lost = asyncio.Event()
         self._updates: asyncio.Queue[Json | None] = asyncio.Queue()
 
@@ -186,7 +187,10 @@ class Client:
         """Let `agent` play a match, by default one from the queue, and return the last update."""
         match = match or await self.find_match()
         about = {"match": match}
-        rules = arena.rules_from_json((await self.call("match:rules", about))["rules"])
+        data = (await self.call("match:rules", about))["rules"]
+        if self._rules is None or self._rules.to_json() != data:
+            self._rules = arena.rules_from_json(data)
+        rules = self._rules
         update: Json | None = None
         seen = -1
         while True:

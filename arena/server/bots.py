@@ -6,7 +6,7 @@ import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import arena
@@ -19,23 +19,30 @@ from arena.server.store.matches import Bot, Choice
 
 T = TypeVar("T")
 
-# A searching agent holds megabytes, so only this many are kept between decisions; others are made afresh.
+# An agent may hold megabytes, so only this many are kept between decisions; others are made afresh.
 KEPT_AGENTS = 64
 COMPILE_SECONDS = 180
 
 log = logging.getLogger(__name__)
 
 
+def _contained(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    except SystemExit as error:  # It would stop the event loop.
+        raise RuntimeError("the agent tried to exit") from error
+
+
 def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Like `asyncio.to_thread`, but work that never ends uses up no pool and holds up no exit."""
+    """Like `asyncio.to_thread`, but a long compile uses up no pool and holds up no exit."""
     future: Future[T] = Future()
 
     def run() -> None:
         if future.set_running_or_notify_cancel():
             try:
-                future.set_result(work())
-            except BaseException as error:
-                future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+                future.set_result(_contained(work))
+            except Exception as error:
+                future.set_exception(error)
 
     threading.Thread(target=run, name="bot", daemon=True).start()
     return asyncio.wrap_future(future)
@@ -66,9 +73,24 @@ async def chosen(wish: BotChoice, choice: Choice) -> Bot:
     return Bot(name, {"name": name, "settings": settings}, choice)
 
 
+class _Worker:
+    """A thread that lasts, since the engine and the AIs set up scratch space for each thread that calls them."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="bot")
+        self.ready = self._thread.submit(arena.warm_up)
+
+    async def run(self, work: Callable[[], T], seconds: float) -> T:
+        if not self.ready.done():
+            await asyncio.wrap_future(self.ready)
+        async with asyncio.timeout(seconds):
+            return await asyncio.wrap_future(self._thread.submit(_contained, work))
+
+
 class Bots:
     def __init__(self, threads: int, seconds: float) -> None:
         self._slots = asyncio.Semaphore(threads)
+        self._idle = [_Worker() for _ in range(threads)]
         self._seconds = seconds
         self._agents: OrderedDict[tuple[str, int], Any] = OrderedDict()
         self._warming: dict[str, asyncio.Future[Any]] = {}
@@ -91,6 +113,8 @@ class Bots:
             await asyncio.shield(self._warming[name])
 
     async def warm_levels(self) -> None:
+        # The workers first: they would wait for Numba's lock behind a compile.
+        await asyncio.gather(*(asyncio.wrap_future(worker.ready) for worker in self._idle))
         for level in registry.LEVELS:
             await self.warm(level.agent)
 
@@ -109,8 +133,11 @@ class Bots:
             return agent, action
 
         try:
-            async with self._slots, asyncio.timeout(self._seconds):
-                agent, action = await in_thread(think)
+            async with self._slots:
+                # One that fails is not put back, as it may never finish.
+                worker = self._idle.pop() if self._idle else _Worker()
+                agent, action = await worker.run(think, self._seconds)
+                self._idle.append(worker)
         except Exception as error:
             metrics.BOT_FAILURES.inc()
             log.warning("the %s bot loses its turn in match %s: %r", spec["name"], match_id, error)

@@ -167,8 +167,7 @@ class Node:
 
     def opened(self, session: Session) -> None:
         self.sessions.add(session)
-        if session.resumed is not None:
-            self.spawn(self.referee.get(session.resumed))
+        self.spawn(signin.resume(self, session))
 
     def closed(self, session: Session) -> None:
         self.sessions.remove(session)

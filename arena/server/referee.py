@@ -28,6 +28,7 @@ class Referee:
         self._node = node
         self._loading: dict[str, asyncio.Task[Match]] = {}
         self._attending: set[str] = set()
+        self._idle: set[str] = set()
 
     # Following the database
 
@@ -95,10 +96,17 @@ class Referee:
     async def recheck(self) -> None:
         """Make up for lost hints, and forget matches that nobody here plays or watches."""
         sessions = self._node.sessions
-        for match in list(self.cache.values()):
-            wanted = match.id in sessions.watchers or any(map(sessions.of, match.users))
-            if not (wanted or match.lock.locked() or match.id in self._attending):
-                self._drop(match.id)
+        idle = {
+            match.id
+            for match in self.cache.values()
+            if not (
+                any(map(sessions.of, match.users)) or match.id in sessions.watchers or match.lock.locked()
+            )
+        } - self._attending
+        # Only if idle twice running, so that a match just loaded for a spectator stays.
+        for match_id in idle & self._idle:
+            self._drop(match_id)
+        self._idle = idle - self._idle
         if self.cache:
             for match_id, seq in await self._node.db.read(moves.latest, list(self.cache)):
                 if match_id in self.cache and self.cache[match_id].seq < seq:

@@ -76,6 +76,8 @@ async def _serve(
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 20, 100)
+    # The loop takes the GIL anew for each message, and by default waits 5 ms for a bot that holds it.
+    sys.setswitchinterval(0.001)
     try:
         try:
             port = await node.start()

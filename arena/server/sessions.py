@@ -13,10 +13,12 @@ class Session:
     user_id: str
     # Only its hash is stored, so `account:get` can return it only from here.
     token: str
-    # The match that was under way when this session began.
-    resumed: str | None = None
     watching: str | None = None
     queued: bool = False
+
+    def end(self, reason: str) -> None:
+        self.connection.emit("session:ended", {"reason": reason})
+        self.connection.dismiss()
 
 
 class Sessions:

@@ -67,11 +67,11 @@ async def sign_in(node: "Node", connection: Connection, data: Any) -> Session:
     auth = parse(Auth, data)
     if auth.token is not None:
         user = await node.db.read(accounts.by_token, auth.token)
-        return Session(connection, user.id, auth.token, user.live_match)
+        return Session(connection, user.id, auth.token)
     if auth.name is not None:
         user = await check_password(node, connection, auth.name, auth.password or "")
         token = await node.db.write(accounts.log_in, user.id, user.password_hash)
-        return Session(connection, user.id, token, user.live_match)
+        return Session(connection, user.id, token)
 
     def welcome(db: Db) -> tuple[str, str]:
         if not is_loopback(connection.address):
@@ -81,3 +81,16 @@ async def sign_in(node: "Node", connection: Connection, data: Any) -> Session:
         return accounts.create_guest(db, auth.guest or "", auth.bot)
 
     return Session(connection, *await node.db.write(welcome))
+
+
+async def resume(node: "Node", session: Session) -> None:
+    """Catch up on what was announced between signing in and being listed: a match, or the token's end."""
+    try:
+        user = await node.db.read(accounts.by_token, session.token)
+        if user.live_match is not None:
+            await node.referee.get(user.live_match)
+    except RefusedError as refusal:
+        if refusal.code is Code.UNAVAILABLE:
+            session.connection.abort()
+        else:
+            session.end("banned" if refusal.code is Code.BANNED else "logged_out")

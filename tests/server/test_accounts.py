@@ -6,6 +6,7 @@ import argon2
 import pytest
 
 from arena.server import signin
+from tests.server.harness import Player
 
 PASSWORD = "correct horse"
 
@@ -146,3 +147,19 @@ async def test_teams_are_checked_saved_and_played(lab, monkeypatch):
     update = await ann.update()
     mine = update["view"]["units"][3 * update["team"] :][:3]
     assert [unit["role"] for unit in mine] == [unit["role"] for unit in team["units"]]
+
+
+async def test_a_token_revoked_during_sign_in_does_not_slip_through(lab, monkeypatch):
+    async def revoked_meanwhile(connection, auth):
+        session = await signin.sign_in(node, connection, auth)
+        await ann.ok("account:logout")
+        await ann.hears("session:ended")
+        return session
+
+    node = await lab.node()
+    ann = await lab.player()
+    monkeypatch.setattr(node, "authenticate", revoked_meanwhile)
+    late = Player(await lab.websocket())
+    await late.websocket.send_str("40" + json.dumps({"token": ann.token}))
+    await late.gone()
+    assert late.got("session:ended") == [{"reason": "logged_out"}]

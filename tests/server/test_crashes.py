@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 import arena
-from arena.client import Client
+from arena.client import Client, ServerError
 from arena.server import ratings
 from tests.server.harness import until
 
@@ -20,9 +20,11 @@ PLAYERS = 24
 class Regular(Client):
     """Plays one match after another at random, and writes down each action that was acknowledged."""
 
-    def __init__(self, urls, number):
-        super().__init__(urls[number % len(urls)], guest=f"p{number}")
-        self.urls = itertools.cycle(urls[number % len(urls) :] + urls[: number % len(urls)])
+    def __init__(self, urls, number, running):
+        super().__init__(urls[0], guest=f"p{number}")
+        self.home_first = urls[number % len(urls) :] + urls[: number % len(urls)]
+        self.urls = itertools.cycle(self.home_first)
+        self.running = running
         self.rng = random.Random(number)
         self.acknowledged = {}
         self.results = {}
@@ -31,10 +33,27 @@ class Regular(Client):
         self.url = next(self.urls)  # As a load balancer would.
         await super()._connect()
 
+    def go_home(self):
+        """Or all would end up on one node, and killing the other would prove nothing."""
+        if self.url != self.home_first[0]:
+            self.urls = itertools.cycle(self.home_first)
+            self._lost.set()
+            self._updates.put_nowait(None)
+
     async def _act(self, agent, rules, update):
+        await self.running.wait()
         action = self.rng.choice(update["legal"])
-        await self.call("match:act", {"match": update["match"], "seq": update["seq"], "action": action})
-        self.acknowledged[update["match"], update["seq"] + 1] = str(arena.Action.from_json(action))
+        try:
+            # Short matches, so that kills also land among pairings and settlements.
+            if self.rng.random() < 0.03:
+                await self.call("match:resign", {"match": update["match"]})
+                return
+            await self.call("match:act", {"match": update["match"], "seq": update["seq"], "action": action})
+        except ServerError as error:
+            if error.code != "match_over":  # A resignation, sent again.
+                raise
+        else:
+            self.acknowledged[update["match"], update["seq"] + 1] = str(arena.Action.from_json(action))
 
     async def keep_playing(self, closing):
         while not closing.is_set():
@@ -43,9 +62,9 @@ class Regular(Client):
 
 
 async def survive_kills(lab, servers):
-    rng, closing = random.Random(0), asyncio.Event()
+    rng, running, closing = random.Random(0), asyncio.Event(), asyncio.Event()
     async with AsyncExitStack() as stack:
-        regulars = [Regular([server.url for server in servers], number) for number in range(PLAYERS)]
+        regulars = [Regular([server.url for server in servers], number, running) for number in range(PLAYERS)]
         for regular in regulars:
             await stack.enter_async_context(regular)
 
@@ -55,13 +74,23 @@ async def survive_kills(lab, servers):
                     task.result()
             return sum(len(regular.acknowledged) for regular in regulars)
 
+        async def play_on(actions):
+            target = progress() + actions
+            running.set()
+            await until(lambda: progress() > target)
+
         playing = [asyncio.create_task(regular.keep_playing(closing)) for regular in regulars]
         for _ in range(KILLS):
-            target = progress() + rng.randrange(50, 600)
-            await until(lambda target=target: progress() > target)
+            await play_on(rng.randrange(50, 300))
             victim = rng.choice(servers)
             victim.kill()
+            if len(servers) > 1:
+                await play_on(50)
+            running.clear()  # Leaves the cores to the restart.
             await victim.start(lab.http)
+            for regular in regulars:
+                regular.go_home()
+        running.set()
         closing.set()
         await asyncio.wait_for(asyncio.gather(*playing), 200)
 
@@ -74,7 +103,7 @@ async def survive_kills(lab, servers):
     for regular in regulars:
         assert regular.acknowledged.items() <= stored.items()
         assert regular.results.items() <= ended.items()
-    assert {result["reason"] for result in ended.values()} <= {"turn_limit", "wipe_out", "double_wipe_out"}
+    assert {result["reason"] for result in ended.values()} <= {"turn_limit", "wipe_out", "resigned"}
     assert lab.sql("SELECT * FROM moves WHERE cause = 'clock'") == []
 
     # Settling each match once, in order, must give exactly the ratings that the server has.

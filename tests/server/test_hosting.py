@@ -47,7 +47,9 @@ def test_flags_win_over_the_environment(monkeypatch):
 
 
 def test_every_setting_is_a_flag_and_is_in_the_manual():
-    assert set(inspect.signature(commands.serve).parameters) - {"context"} == set(Settings.model_fields)
+    assert set(inspect.signature(commands.serve).parameters) - {"context", "open_browser"} == set(
+        Settings.model_fields
+    )
     page = (ROOT / "docs/hosting.md").read_text(encoding="utf-8")
     assert [name for name in Settings.model_fields if f"`--{name.replace('_', '-')}`" not in page] == []
 

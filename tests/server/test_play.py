@@ -115,7 +115,11 @@ async def test_losing_the_connection_loses_nothing(lab):
     await waiter.leave()
     await mover.act(update)
     await mover.leave()
-    await lab.nodes[0].referee.recheck()
+    node = lab.nodes[0]
+    await until(lambda: not node.sessions.by_user)
+    for _ in range(2):
+        await node.referee.recheck()
+    assert not node.referee.cache
     players = [await lab.player(token=player.token) for player in (mover, waiter)]
     for player in players:
         assert player.account["match"] == update["match"]

@@ -1,5 +1,6 @@
 """`arena serve`, and the host's commands `arena ban` and `arena backup`."""
 
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -39,15 +40,22 @@ def serve(
     allowed_origins: Annotated[str | None, _option("Other sites whose pages may connect.")] = None,
     websocket_only: Annotated[bool | None, _option("Refuse long polling, as a load balancer needs.")] = None,
     log_level: Annotated[str | None, _option("debug, info, warning or error.  [default: info]")] = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open the game in a browser.")] = False,
 ) -> None:
     """Host the game, on loopback unless told otherwise.
 
-    Each option can also come from the environment: --turn-seconds from ARENA_TURN_SECONDS, and so on.
+    Each setting can also come from the environment: --turn-seconds from ARENA_TURN_SECONDS, and so on.
     """
+    import webbrowser
+
     from arena.server import run
     from arena.server.settings import load_settings
 
-    run.serve(load_settings(**context.params))
+    def show(url: str) -> None:
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    flags = {name: value for name, value in context.params.items() if name != "open_browser"}
+    run.serve(load_settings(**flags), on_ready=show if open_browser else None)
 
 
 @app.command()

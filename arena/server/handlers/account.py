@@ -78,5 +78,4 @@ async def delete(node: Node, session: Session, message: messages.DeleteAccount) 
 async def end_sessions(node: Node, user: str, reason: str, hashes: list[str] | None) -> None:
     for session in node.sessions.of(user):
         if hashes is None or accounts.hash_token(session.token) in hashes:
-            session.connection.emit("session:ended", {"reason": reason})
-            session.connection.dismiss()
+            session.end(reason)
