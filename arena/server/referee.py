@@ -135,8 +135,8 @@ class Referee:
             raise RefusedError(Code.NOT_IN_MATCH, "you are not playing in this match")
         return match, team
 
-    async def act(self, match: Match, team: int, seq: int, action: arena.Action) -> None:
-        """Return once `action` is stored as the one after `seq`, by this call or an earlier one."""
+    async def act(self, match: Match, team: int, seq: int, action: arena.Action) -> bool:
+        """Return once `action` is stored as the one after `seq`: True if by this call, not an earlier one."""
         async with match.lock:
             if seq > match.seq:
                 await self._refresh(match)
@@ -146,12 +146,12 @@ class Referee:
                 if team != match.battle.team_to_act:
                     raise RefusedError(Code.NOT_YOUR_TURN, "it is not your turn")
                 if await self._play(match, action, Cause.CHOICE):
-                    return
+                    return True
         if seq < match.seq:
             stored = await self._node.db.read(moves.at, match.id, seq + 1)
             # Comparing the team too, or a player could test guesses at the opponent's hidden moves.
             if (stored.team, stored.action) == (team, str(action)):
-                return
+                return False
         raise RefusedError(Code.STALE, f"the match is at seq {match.seq}, not {seq}")
 
     async def call_off(self, match: Match, team: int | None, result: arena.Result) -> None:

@@ -149,6 +149,9 @@ class Connection:
             raise RefusedError(Code.RATE_LIMITED, f"slow down: at most {self._rate:g} events a second")
         self._allowance -= events
 
+    def refund(self) -> None:
+        self._allowance += 1
+
     def dismiss(self) -> None:
         """Disconnect in the way that tells a client not to come back."""
         self.send(b"41")

@@ -270,3 +270,12 @@ async def test_matches_between_bots_are_paced_and_bounded(lab):
     assert await bob.refused("match:exhibit", **request) == "full"
     await ann.ok("match:exhibit", **request)
     assert (await bob.ok("match:watch", match=first))["result"] == {"winner": None, "reason": "stopped"}
+
+
+async def test_actions_that_get_played_do_not_count_against_the_rate_limit(lab):
+    node = await lab.node()
+    ann = await lab.player()
+    await ann.ok("match:bot", agent="random")
+    connection = node.sessions.of(ann.id)[0].connection
+    connection._rate = 1  # Room for two events, and one more each second.
+    await ann.play_out()

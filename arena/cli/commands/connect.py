@@ -67,4 +67,5 @@ def _outcome(update: dict[str, Any]) -> str:
     verb = "Drew with" if result["winner"] is None else "Beat" if result["winner"] == team else "Lost to"
     change = me["rating_change"]
     rating = "" if change is None else f" Rating {me['rating'] + change} ({change:+})."
-    return f"{verb} {opponent['name']} ({result['reason']}) in match {update['match']}.{rating}"
+    who = f"the {opponent['name']} bot" if opponent["bot"] and not opponent["id"] else opponent["name"]
+    return f"{verb} {who} ({result['reason']}) in match {update['match']}.{rating}"

@@ -22,7 +22,9 @@ async def act(node: Node, session: Session, message: messages.Act) -> dict[str, 
     except DataError as error:
         raise RefusedError(Code.MALFORMED, str(error)) from None
     match, team = await node.referee.seat(message.match, session.user_id)
-    await node.referee.act(match, team, message.seq, action)
+    if await node.referee.act(match, team, message.seq, action):
+        # Play is paced by its commits, and a quick agent should never have a good action refused.
+        session.connection.refund()
     return {"seq": message.seq + 1}
 
 
