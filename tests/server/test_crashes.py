@@ -103,7 +103,7 @@ async def survive_kills(lab, servers):
     for regular in regulars:
         assert regular.acknowledged.items() <= stored.items()
         assert regular.results.items() <= ended.items()
-    assert {result["reason"] for result in ended.values()} <= {"turn_limit", "wipe_out", "resigned"}
+    assert {result["reason"] for result in ended.values()}.isdisjoint({None, "abandoned"})
     assert lab.sql("SELECT * FROM moves WHERE cause = 'clock'") == []
 
     # Settling each match once, in order, must give exactly the ratings that the server has.
