@@ -115,7 +115,7 @@ def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
         except TimeoutError:
             raise WorkerError(f"{address} has no workers; start one with `dask worker {address}`") from None
         yield functools.partial(client.submit, pure=False), sum(client.nthreads().values())
-    except (distributed.KilledWorker, distributed.comm.CommClosedError, CancelledError) as error:
+    except (distributed.KilledWorker, distributed.comm.core.CommClosedError, CancelledError) as error:
         raise WorkerError(f"the cluster at {address} lost a job for good: {error}") from None
     finally:
         client.close()

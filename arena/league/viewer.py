@@ -28,7 +28,8 @@ def replay_viewer(replays: Mapping[str, Replay]) -> Html:
 def _film(replay: Replay) -> dict[str, Any]:
     battle = replay.battle()
     film = {"players": replay.players, "walls": battle.walls, "names": [unit.name for unit in battle.units]}
-    frames, log, turn = [_frame(battle, ["The battle begins."])], [], battle.turn
+    frames, turn = [_frame(battle, ["The battle begins."])], battle.turn
+    log: list[object] = []
     for action in replay.actions:
         log += battle.play(action)
         if battle.turn != turn and not battle.result and len(frames) < MAX_FRAMES:

@@ -73,7 +73,7 @@ def compare(before: Records, after: Records) -> list[Json]:
             if min(len(old[group][name]), len(new[group][name])) >= _FEWEST_BATTLES:
                 was, now, error = _difference(old[group][name], new[group][name])
                 change = now - was
-                row = {"group": group, "name": name, "before": was, "after": now, "change": change}
+                row: Json = {"group": group, "name": name, "before": was, "after": now, "change": change}
                 row["interval"] = (change - Z_95 * error, change + Z_95 * error)
                 changes.append((abs(change) / (error or 1e-9), row | {"clear": abs(change) > hurdle * error}))
     return [row for _, row in sorted(changes, key=lambda change: -change[0])]

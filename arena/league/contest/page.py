@@ -34,7 +34,7 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
     )
     cross = tables.cross_cells(results)
     rows = [
-        [f"{place}. {name}", *(_cell(cell, cell and f"{cell['draw_rate']:.0%}") for cell in cells)]
+        [f"{place}. {name}", *(_cell(cell, "{draw_rate:.0%}") for cell in cells)]
         for place, (name, cells) in enumerate(cross.items(), 1)
     ]
     headings = [tag("span", place, title=name) for place, name in enumerate(cross, 1)]
@@ -45,7 +45,7 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
     )
     if results["variations"]:
         rows = [
-            [name, *(_cell(cell, cell and f"Elo {cell['elo']:+z.0f}") for cell in cells)]
+            [name, *(_cell(cell, "Elo {elo:+z.0f}") for cell in cells)]
             for name, cells in tables.variation_cells(results).items()
         ]
         note = "Score and rating under each variation. A bot that adapts keeps its place along the row."
@@ -60,12 +60,12 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
     )
 
 
-def _cell(cell: Json | None, remark: str | None) -> Html:
+def _cell(cell: Json | None, remark: str) -> Html:
     if cell is None:
         return Html()
     low, high = cell["interval"]
     hint = f"{cell['wins']} wins, {cell['draws']} draws, {cell['losses']} losses; {low:.0%} to {high:.0%}"
-    return heat(cell["score"], f"{cell['score']:.0%}", tag("small", remark), hint=hint)
+    return heat(cell["score"], f"{cell['score']:.0%}", tag("small", remark.format_map(cell)), hint=hint)
 
 
 def _forfeit(forfeit: Json) -> Html:

@@ -26,8 +26,9 @@ def main() -> None:
     try:
         for line in sys.stdin:
             verb, *arguments = json.loads(line)
-            answer = _start(hosts, *arguments) if verb == "start" else _end(*hosts.pop(*arguments))
-            print(json.dumps(answer), flush=True)
+            if verb == "end":
+                _end(*hosts.pop(*arguments))
+            print(json.dumps(_start(hosts, *arguments) if verb == "start" else None), flush=True)
     except BrokenPipeError:
         pass
     finally:
