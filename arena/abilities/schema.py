@@ -37,7 +37,12 @@ def _named_step(step: Any) -> Any:
 
 if TYPE_CHECKING:
     Formula: TypeAlias = formulas.Formula
-    Behaviour = Stat = Status = Trigger = Pool = EffectClass = str
+    Behaviour: TypeAlias = str
+    Stat: TypeAlias = str
+    Status: TypeAlias = str
+    Trigger: TypeAlias = str
+    Pool: TypeAlias = str
+    EffectClass: TypeAlias = str
     Target: TypeAlias = str | list[str]
 else:
     _PER_RANK = Field(min_length=RANKS, max_length=RANKS)

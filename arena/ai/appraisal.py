@@ -22,6 +22,7 @@ from arena.engine.vocabulary import (
     SLOTS,
     SPELL_POWER,
     STATS,
+    TEAM_SIZE,
     UNITS,
 )
 
@@ -37,7 +38,9 @@ APPRAISAL = record(
     wait=("i8", UNITS),  # turns until it acts
     blows=("f8", (UNITS, SLOTS)),
     stat_worth=("f8", (UNITS, STATS)),  # health per round that a mod of +1 is worth
-    round="i8",
+    comfort="f8",  # from 0 to 1: how healthy the team to act is
+    pressure="f8",  # the enemies' health over the damage that this team could deal in the turns left
+    cycle="i8",  # turns in a round
     turns_left="i8",
 )
 
@@ -55,16 +58,26 @@ def blow(unit: Unit, ability: Ability) -> float:
 
 @kernel
 def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
-    appraisal.round = max(1, survivors(battle, 0) + survivors(battle, 1))
+    appraisal.cycle = max(1, survivors(battle, 0) + survivors(battle, 1))
     appraisal.turns_left = tables.turn_limit - battle.turn
+    appraisal.comfort = 0.0
     for index in range(UNITS):
         unit = battle.units[index]
+        if unit.team == battle.units[battle.active].team:
+            appraisal.comfort += unit.health / unit.max_health / TEAM_SIZE
         _appraise_attacks(appraisal, tables, unit)
         _appraise_stats(appraisal, unit)
         appraisal.wait[index] = 1
         for other in range(UNITS):
             is_sooner = _points_next_turn(battle, battle.units[other]) > _points_next_turn(battle, unit)
             appraisal.wait[index] += is_sooner and battle.units[other].health > 0
+    health = punch = 0.0
+    for index in range(UNITS):
+        if battle.units[index].team != battle.units[battle.active].team:
+            health += battle.units[index].health
+        elif battle.units[index].health:
+            punch += appraisal.punch[index]
+    appraisal.pressure = health / max(1.0, punch * appraisal.turns_left / appraisal.cycle)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The hand-written evaluation that `greedy` and `tree` play by: one team's worth minus the other's, in health."""
+"""The hand-written evaluation that `greedy` and `tree` play by: one team's worth minus the other's."""
 
 import math
 from typing import Any, NamedTuple
@@ -10,8 +10,11 @@ from arena.engine.state import Entry, State, Unit
 from arena.engine.tables import Effect, Tables
 from arena.engine.vocabulary import (
     ATTACK_POWER,
+    BLOCK,
     CONTROL_IMMUNE,
     DISARMED,
+    DODGE,
+    HEALTH_REGEN,
     IMMOBILIZED,
     INVISIBLE,
     MAGIC_IMMUNE,
@@ -32,26 +35,37 @@ from arena.engine.vocabulary import (
 
 WIN = 100_000.0
 _FULL_HEALTH = 7000.0
+_FULL_MANA = 5000.0
+_DEFENSIVE_STATS = sum(1 << stat for stat in (HEALTH_REGEN, PHYSICAL_RESIST, MAGIC_RESIST, BLOCK, DODGE))
 _PERMANENT = 9  # turns that a permanent effect is reckoned to last
 
 
 class Weights(NamedTuple):
-    alive: float = 2000.0
-    alive_punch: float = 0.5
-    focus: float = 0.5
-    aggression: float = 1.15
-    pulses: float = 0.8
-    mending: float = 0.6
-    control: float = 0.7
-    mods: float = 0.6
-    shelter: float = 0.3
-    mana: float = 0.12
-    readiness: float = 0.15
-    gap: float = 150.0
-    prey: float = 1.0
-    exposure: float = 0.1
-    crowding: float = 100.0
-    urgency: float = 2.0
+    """Tuned by SPSA, in self-play and against `random`. They are fixed: other AIs are measured against them."""
+
+    alive: float = 14000.0
+    alive_punch: float = 4.5  # a life is worth more for the damage it deals
+    focus: float = 2.0
+    aggression: float = 0.32  # an enemy's life against an ally's
+    fury: float = 0.3
+    pulses: float = 1.05
+    mending: float = 1.2
+    control: float = 3.9
+    mods: float = 0.45
+    armour: float = 0.5
+    shelter: float = 0.12
+    mana: float = 1.5
+    refill: float = 12.0  # turns of mana regeneration that count as mana
+    readiness: float = 0.17
+    gap: float = 110.0
+    prey: float = 7.8  # cells worth walking for an enemy with no health rather than full health
+    exposure: float = 2.6
+    crowding: float = 200.0
+    chase: float = 1.1
+    regeneration: float = 9.0  # turns of it that count as health
+    urgency: float = 20.0
+    boldness: float = 30.0
+    doom: float = 0.3  # what is left of a life that pulses are about to end
 
 
 @kernel
@@ -59,23 +73,30 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
     """How good the position is for the team, as if the unit to act ended its turn here."""
     if battle.reason != ONGOING:
         return 0.0 if battle.winner == NONE else WIN if battle.winner == team else -WIN
+    # A draw is no better for being comfortable, so a healthy team drops its guard as the turns run out.
+    lateness = max(0.0, 1 - appraisal.turns_left / 50)
+    caution = 1 / (
+        1 + appraisal.comfort**4 * (weights.boldness * appraisal.pressure**2 + 4 * weights.urgency * lateness)
+    )
     score = 0.0
     for index in range(UNITS):
         unit = battle.units[index]
-        if unit.health and unit.team == team:
-            score += unit_worth(battle, tables, appraisal, unit, weights) + _footing(
-                battle, tables, appraisal, unit, weights
-            )
-        elif unit.health:
-            score -= weights.aggression * unit_worth(battle, tables, appraisal, unit, weights)
+        if unit.health == 0:
+            continue
+        life, strength = unit_worth(battle, tables, appraisal, unit, weights)
+        if unit.team == team:
+            score += caution * life + strength + _footing(battle, tables, appraisal, unit, weights, caution)
+        else:
+            score -= (weights.aggression + weights.fury * (1 - caution)) * life + caution * strength
     return score
 
 
 @kernel
-def unit_worth(battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any) -> float:
-    """A living unit's health to come, what its effects do for it, and what it has left to spend."""
-    harm = mending = worth = 0.0
-    idle = 0.0
+def unit_worth(
+    battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any
+) -> tuple[float, float]:
+    """A living unit's life (health to come, and protection) and strength (mods, freedom and mana)."""
+    harm = mending = shelter = strength = idle = 0.0
     for place in range(unit.effect_count):
         entry = unit.effects[place]
         effect = tables.effects[entry.row]
@@ -85,28 +106,26 @@ def unit_worth(battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, 
             caster = battle.units[entry.caster]
             harm += pulses * _pulse_harm(effect, entry, caster, unit)
             mending += pulses * effect.gist.healing * (1 + caster.stats[SPELL_POWER])
-        worth += turns / appraisal.round * _round_worth(appraisal, effect, entry, unit, weights)
+        offence, defence = _mods_worth(appraisal, effect, entry, unit)
+        strength += turns / appraisal.cycle * weights.mods * offence
+        shelter += turns / appraisal.cycle * weights.armour * defence
+        shelter += turns / appraisal.cycle * weights.shelter * INCOMING * _shelter(effect)
         idle = max(idle, _goes_lost(appraisal, effect, unit, turns))
     health = unit.health - weights.pulses * harm
     health += weights.mending * min(mending, unit.max_health - health + 0.2 * INCOMING)
+    health += min(weights.regeneration * unit.health_gain, max(0.0, unit.max_health - health)) * (health > 0)
     punch = appraisal.punch[unit.index]
-    worth += weights.mana * unit.mana - weights.control * punch * idle
+    savings = weights.mana * math.sqrt((unit.mana + weights.refill * unit.mana_gain) * _FULL_MANA)
     if unit.index == battle.active:  # nobody else's cooldowns change within a turn
         for slot in range(unit.slot_count):
-            worth -= (
-                weights.readiness
-                * appraisal.blows[unit.index, slot]
-                * min(1.0, unit.cooldowns[slot] // UNITS / 2)
-            )
-    life = weights.alive + weights.alive_punch * punch
+            goes_missed = min(2, unit.cooldowns[slot] // UNITS)
+            savings -= weights.readiness * appraisal.blows[unit.index, slot] * goes_missed / 2
+    strength += savings * min(1.0, appraisal.turns_left / (3 * UNITS)) - weights.control * punch * idle
+    life = weights.alive + weights.alive_punch * punch + shelter
     if health <= 0:  # its wounds will probably finish it
-        return max(0.0, (life + worth) * 0.5 * (1 + health / 2000))
+        return life * weights.doom / (1 - health / 1000), strength
     # The last points of health count most, which makes a team gang up on the weakest enemy.
-    return (
-        max(0.0, life + worth)
-        + (1 - weights.focus) * health
-        + weights.focus * 1.5 * math.sqrt(health * _FULL_HEALTH)
-    )
+    return life + health + weights.focus * math.sqrt(health * _FULL_HEALTH), strength
 
 
 @kernel
@@ -121,18 +140,24 @@ def _pulse_harm(effect: Effect, entry: Entry, caster: Unit, holder: Unit) -> flo
 
 
 @kernel
-def _round_worth(appraisal: Appraisal, effect: Effect, entry: Entry, unit: Unit, weights: Any) -> float:
-    """What a round under this effect's mods and protections is worth to its holder."""
-    mods = 0.0
+def _mods_worth(appraisal: Appraisal, effect: Effect, entry: Entry, unit: Unit) -> tuple[float, float]:
+    """The damage that this effect's mods add to a round of its holder's, and the damage they spare it."""
+    offence = defence = 0.0
     for stat in range(STATS):
-        mods += (effect.mods[stat] + effect.mods_per_stack[stat] * entry.stacks) * appraisal.stat_worth[
-            unit.index, stat
-        ]
+        mod = effect.mods[stat] + effect.mods_per_stack[stat] * entry.stacks
+        worth = mod * appraisal.stat_worth[unit.index, stat]
+        offence += 0.0 if _DEFENSIVE_STATS >> stat & 1 else worth
+        defence += worth if _DEFENSIVE_STATS >> stat & 1 else 0.0
+    return offence, defence
+
+
+@kernel
+def _shelter(effect: Effect) -> float:
+    """The share of incoming damage that this effect is reckoned to stop."""
     traits = effect.traits
-    shelter = 0.4 * (traits & PHYSICAL_IMMUNE != 0) + 0.6 * (traits & MAGIC_IMMUNE != 0)
-    shelter += 0.15 * (traits & CONTROL_IMMUNE != 0) + 0.4 * (traits & INVISIBLE != 0)
-    shelter += effect.share * ((traits & REFLECTS != 0) + 0.2 * (traits & REDIRECTS != 0))
-    return weights.mods * mods + weights.shelter * INCOMING * shelter
+    share = 0.4 * (traits & PHYSICAL_IMMUNE != 0) + 0.6 * (traits & MAGIC_IMMUNE != 0)
+    share += 0.15 * (traits & CONTROL_IMMUNE != 0) + 0.4 * (traits & INVISIBLE != 0)
+    return share + effect.share * ((traits & REFLECTS != 0) + 0.2 * (traits & REDIRECTS != 0))
 
 
 @kernel
@@ -143,7 +168,7 @@ def _goes_lost(appraisal: Appraisal, effect: Effect, unit: Unit, turns: int) -> 
         or turns < appraisal.wait[unit.index]
     ):
         return 0.0
-    goes = 1 + (turns - appraisal.wait[unit.index]) // appraisal.round
+    goes = 1 + (turns - appraisal.wait[unit.index]) // appraisal.cycle
     if effect.traits & STUNNED:
         return goes
     if effect.traits & IMMOBILIZED:
@@ -153,7 +178,9 @@ def _goes_lost(appraisal: Appraisal, effect: Effect, unit: Unit, turns: int) -> 
 
 
 @kernel
-def _footing(battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any) -> float:
+def _footing(
+    battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any, caution: float
+) -> float:
     """Close to a weak enemy, hard for the others to reach, and not bunched up for area attacks."""
     nearest = 99.0
     exposure = 0.0
@@ -173,11 +200,7 @@ def _footing(battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, we
     crowd = 0
     for index in range(unit.team * TEAM_SIZE, unit.team * TEAM_SIZE + TEAM_SIZE):
         crowd += battle.units[index].health > 0 and tables.distance[unit.cell, battle.units[index].cell] == 1
-    # A draw is worth no more for being comfortable, so caution fades as the turns run out.
-    haste = 1 + weights.urgency * max(0.0, 1 - appraisal.turns_left / 50)
-    danger = (
-        0.0
-        if unit.traits & INVISIBLE
-        else weights.exposure * exposure * _FULL_HEALTH / (unit.health + 0.3 * _FULL_HEALTH)
+    frailty = 0.0 if unit.traits & INVISIBLE else _FULL_HEALTH / (unit.health + 0.3 * _FULL_HEALTH)
+    return -weights.gap * (1 + weights.chase * (1 - caution)) * nearest - caution**2 * (
+        weights.exposure * exposure * frailty + weights.crowding * crowd
     )
-    return -weights.gap * haste * nearest - (danger + weights.crowding * crowd) / haste

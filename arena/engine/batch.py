@@ -6,13 +6,15 @@ import numpy as np
 
 from arena.engine.action_ids import ACTION_IDS, fill_ids
 from arena.engine.battle import Battle
+from arena.engine.encoding import encode_battle
+from arena.engine.features import FEATURE_COUNT, FEATURES
 from arena.engine.kernel import kernel, long_entry
 from arena.engine.legality import list_legal
 from arena.engine.play import play
 from arena.engine.refusals import IllegalActionError, Refusal
 from arena.engine.rules import Rules
 from arena.engine.setup import Setup, deal
-from arena.engine.state import BATTLE, Array, record
+from arena.engine.state import BATTLE, Array, new_state, record
 from arena.engine.tables import Tables
 from arena.engine.threads import in_threads
 from arena.engine.vocabulary import NONE, ONGOING, TEAM_SIZE
@@ -77,10 +79,25 @@ def _first_illegal(masks: Array, ids: Array) -> int:
     return NONE
 
 
+@long_entry
+def _observe_range(
+    battles: Array,
+    tables: Array,
+    work: Array,
+    spare: Array,
+    named: Array,
+    values: Array,
+    start: int,
+    stop: int,
+) -> None:
+    for index in range(start, stop):
+        encode_battle(spare, battles[index], tables[0], work[0], named[index], values[index])
+
+
 class Batch:
     """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i.
 
-    `masks` is read-only and is overwritten by each step.
+    `masks` and `observations` are reused from step to step, so copy what you keep.
     """
 
     def __init__(self, rules: Rules, setup: Array, count: int, seed: int, threads: int) -> None:
@@ -93,6 +110,7 @@ class Batch:
         self._masks = np.zeros((count, ACTION_IDS), np.bool_)
         self.masks = self._masks.view()
         self.masks.flags.writeable = False
+        self._observations = np.empty((count, FEATURE_COUNT), np.float32)
         self._advance(np.full(count, _RESTART, np.int64))
 
     def __len__(self) -> int:
@@ -101,6 +119,29 @@ class Batch:
     @property
     def team_to_act(self) -> Array:
         return self._lanes["to_act"].copy()
+
+    @property
+    def observations(self) -> Array:
+        """float32[count, 520]: `encode` of each battle's view for the team to act. Worked out when asked for."""
+        if not self._is_observed:
+            values = self._observations
+            named = values.view(FEATURES)[:, 0]
+
+            def job(thread: int, start: int, stop: int) -> None:
+                _observe_range(
+                    self.states,
+                    self.rules.tables,
+                    self._work[thread],
+                    new_state(),
+                    named,
+                    values,
+                    start,
+                    stop,
+                )
+
+            in_threads(job, len(self), self._threads)
+            self._is_observed = True
+        return self._observations
 
     def battle(self, index: int) -> Battle:
         """A copy of one battle as it stands."""
@@ -127,3 +168,4 @@ class Batch:
             _step_range(*shared, self._lanes, self._masks, ids, start, stop)
 
         in_threads(job, len(self), self._threads)
+        self._is_observed = False

@@ -48,11 +48,11 @@ def _within(battle: State, tables: Tables, unit: Unit) -> int:
 @kernel
 def fitting(battle: State, unit: Unit, target_kind: int) -> int:
     """The units that this kind of target admits, wherever they stand."""
-    itself = 1 << unit.index
-    allies = battle.alive & team_mask(unit.team)
-    enemies = battle.alive & ~allies & ~battle.invisible
+    itself = 1 << int(unit.index)
+    allies = int(battle.alive & team_mask(unit.team))
+    enemies = int(battle.alive & ~battle.invisible) & ~allies
     by_kind = itself | enemies << 6 | allies << 12 | (allies & ~itself) << 18 | (allies | enemies) << 24
-    return by_kind >> UNITS * target_kind & 0b111111
+    return by_kind >> UNITS * int(target_kind) & 0b111111
 
 
 @kernel

@@ -62,7 +62,7 @@ class Events(Sequence[Event]):
             raw = this_thread.desk.log(state, rules, code, roll)
             roles = state["units"]["role"][0].tolist()
             names = [unit_name(rules.role_ids[role], index) for index, role in enumerate(roles)]
-            decoded = [_decode(rules, names, *entry[:5], entry[6]) for entry in raw]
+            decoded = [_decode(rules, names, entry) for entry in raw]
             self._played = [
                 (event, _as_others_see(event, entry[0], entry[5], names))
                 for event, entry in zip(decoded, raw, strict=True)
@@ -102,9 +102,8 @@ def _as_others_see(event: Event, kind: int, traits: int, names: list[str]) -> Ev
     return None if traits & INVISIBLE and kind in _SHOW_A_CELL else event
 
 
-def _decode(
-    rules: Rules, names: list[str], kind: int, unit: int, source: int, how: int, which: int, amount: int
-) -> Event | None:
+def _decode(rules: Rules, names: list[str], raw: tuple[int, ...]) -> Event | None:
+    kind, unit, source, how, which, _, amount, _ = raw
     name = names[unit]
     if kind in _PLAIN:
         plain, words = _PLAIN[kind]

@@ -91,7 +91,7 @@ class Replay:
                 with at(f"actions[{number}]"):
                     actions.append(Action.parse(text))
             start = battle_from_json(file.start, rules, file.seed, "start").position()
-            outcome = file.outcome and Result(file.outcome.winner, file.outcome.reason)
+            outcome = Result(file.outcome.winner, file.outcome.reason) if file.outcome else None
             replay = cls(rules, start, file.seed, actions, file.players, outcome)
             reached = replay.battle(len(actions)).result
             if reached and outcome and reached.winner != outcome.winner:

@@ -1,0 +1,134 @@
+"""An action's `useClass` in a position: which of the seven behaviours it would be an instance of."""
+
+from arena.engine.board import in_sight
+from arena.engine.kernel import kernel
+from arena.engine.legality import find_slot
+from arena.engine.state import NOWHERE, Array, State, Unit
+from arena.engine.subjects import holds
+from arena.engine.tables import Ability, Tables
+from arena.engine.vocabulary import (
+    AIMS,
+    ALLY,
+    ANY,
+    AT_UNIT,
+    BEHAVIOURS,
+    BUFF,
+    CONTROL,
+    DEFENSIVE,
+    DEFENSIVE_MOVE,
+    DISPEL,
+    END_TURN,
+    GAIN,
+    NONE,
+    OFFENSIVE,
+    OFFENSIVE_MOVE,
+    OTHER_ALLY,
+    REMOVE,
+    STEAL,
+    TEAM_SIZE,
+    WEAKENING,
+    WHEN,
+)
+
+_BLIND = 2  # cells added to a gap when a wall is in the way
+_WEAPON_BLOW = 600.0
+
+
+@kernel
+def force(ability: Ability) -> float:
+    """The damage of an ability in anyone's hands, only good for comparing it with others."""
+    gist = ability.gist
+    return (gist.weapon * _WEAPON_BLOW + gist.physical) * (1 + gist.per_amount) + gist.magic
+
+
+@kernel
+def best_ranges(tables: Tables, unit: Unit) -> tuple[int, int]:
+    """The ranges of the unit's strongest attack, a ready one if it has any, and of its longest help for an ally.
+
+    A unit with no attack keeps to range 1, and one with no help has a support range of NONE.
+    """
+    attack, strongest, support = 1, 0.0, NONE
+    for slot in range(unit.slot_count):
+        ability = tables.abilities[unit.abilities[slot]]
+        strength = force(ability) * (1e-3 if unit.cooldowns[slot] else 1.0)
+        attack = int(ability.gist.reach) if strength > strongest else attack
+        strongest = max(strongest, strength)
+        helps = (ability.target == ALLY) | (ability.target == OTHER_ALLY) | (ability.target == ANY)
+        support = max(support, int(ability.range) if helps else NONE)
+    return attack, support
+
+
+@kernel
+def known_cell(unit: Unit) -> int:
+    """Where a view last places the unit; NOWHERE if it was never seen."""
+    return unit.last_seen if unit.cell == NOWHERE else unit.cell
+
+
+@kernel
+def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: int) -> int:
+    """From this cell, how far the team's other living units are from lying at `reach`, summed."""
+    total = 0
+    for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
+        there = known_cell(battle.units[index])
+        counts = (battle.units[index].health > 0) & (index != unit.index) & (reach != NONE)
+        blind = not in_sight(battle, tables, cell, there)
+        total += counts * (abs(tables.distance[cell, there] - reach) + _BLIND * blind)
+    return total
+
+
+@kernel
+def classify(battle: State, tables: Tables, codes: Array, count: int, classes: Array) -> None:
+    """Fill a row of `classes` for each of the legal actions in `codes`. End turn is all zeros."""
+    unit = battle.units[battle.active]
+    attack, support = best_ranges(tables, unit)
+    attack_gap = gap(battle, tables, unit, unit.cell, 1 - unit.team, attack)
+    support_gap = gap(battle, tables, unit, unit.cell, unit.team, support)
+    for place in range(count):
+        tags, aim = classes[place], codes[place] % AIMS
+        for behaviour in range(BEHAVIOURS):
+            tags[behaviour] = 0
+        if aim >= AT_UNIT:
+            ability = tables.abilities[unit.abilities[find_slot(unit, codes[place] // AIMS)]]
+            _classify_use(tables, ability, unit, battle.units[aim - AT_UNIT], tags)
+        elif codes[place] != END_TURN:  # a step or a jump
+            tags[OFFENSIVE_MOVE] = gap(battle, tables, unit, aim, 1 - unit.team, attack) < attack_gap
+            tags[DEFENSIVE_MOVE] = gap(battle, tables, unit, aim, unit.team, support) < support_gap
+
+
+@kernel
+def _classify_use(tables: Tables, ability: Ability, caster: Unit, target: Unit, tags: Array) -> None:
+    index, is_blocked = int(ability.steps), False
+    while index != NONE and tables.steps[index].kind == WHEN and tables.steps[index].following == NONE:
+        is_blocked |= not holds(tables.steps[index].condition, caster, target)
+        index = int(tables.steps[index].then)
+    if index != NONE and tables.steps[index].following == NONE:
+        step = tables.steps[index]
+        if step.kind == STEAL or step.kind == DISPEL or step.kind == REMOVE:
+            if not is_blocked:
+                _classify_lifting(
+                    tables, target, BUFF if step.kind == STEAL else step.which, step.kind == STEAL, tags
+                )
+            return
+    for behaviour in range(BEHAVIOURS):
+        tags[behaviour] = ability.use_class[behaviour]
+    if ability.target == ANY and target.team == caster.team:
+        tags[OFFENSIVE] = tags[CONTROL] = tags[WEAKENING] = 0
+    elif ability.target == ANY:
+        tags[DEFENSIVE] = tags[GAIN] = 0
+
+
+@kernel
+def _classify_lifting(tables: Tables, target: Unit, effect_class: int, steals: bool, tags: Array) -> None:
+    """An ability that only takes effects away is the opposite of those it may take, averaged."""
+    count = 0
+    for place in range(target.effect_count):
+        effect = tables.effects[target.effects[place].row]
+        if effect.traits & effect_class:
+            count += 1
+            is_buff = effect.traits & BUFF != 0
+            tags[OFFENSIVE] += effect.use_class[DEFENSIVE]
+            tags[WEAKENING] += effect.use_class[GAIN]
+            tags[DEFENSIVE] += steals * effect.use_class[DEFENSIVE] if is_buff else 1
+            tags[GAIN] += steals * effect.use_class[GAIN]
+    for behaviour in range(BEHAVIOURS):
+        tags[behaviour] /= max(1, count)

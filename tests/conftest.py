@@ -1,0 +1,24 @@
+import subprocess
+import sys
+
+import hypothesis
+import pytest
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run_arena(tmp_path):
+    """Run the `arena` command in a scratch folder. It must end as expected, and without a traceback."""
+
+    def run(*words, fails=False):
+        command = [sys.executable, "-m", "arena", *map(str, words)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+        assert bool(done.returncode) == fails, done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stderr if fails else done.stdout
+
+    return run

@@ -1,0 +1,67 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.engine import kernel
+from arena.engine.stats import floor
+from arena.league.match import play_match
+
+ROOT = Path(__file__).parents[2]
+SEEDED_GAMES = """
+import arena, random
+for seed, teams in enumerate([None, "random", None]):
+    battle, rng, agent = arena.new_battle(seed, teams), random.Random(seed), arena.make_agent("greedy")
+    while battle.result is None and battle.turn < 24:
+        view = battle.view(battle.team_to_act)
+        print(battle.play(agent.act(view) if rng.random() < 0.6 else rng.choice(view.legal_actions())))
+    print(battle.position())
+"""
+
+
+def python(*words, **environment):
+    done = subprocess.run(
+        [sys.executable, *words], cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_seeded_games_agree_with_the_compiler_on_and_off():
+    compiled = python("-c", SEEDED_GAMES)
+    assert "damage" in compiled
+    assert python("-W", "ignore", "-c", SEEDED_GAMES, NUMBA_DISABLE_JIT="1") == compiled
+
+
+def test_the_cache_key_changes_with_any_module_that_a_kernel_imports(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernel, "_PACKAGE", tmp_path)
+    (tmp_path / "caller.py").write_text("from arena.middle import step")
+    (tmp_path / "middle.py").write_text("from arena.figures import COST")
+    keys = set()
+    for cost in (1, 2):
+        (tmp_path / "figures.py").write_text(f"COST = {cost}")
+        kernel._fingerprint.cache_clear()
+        keys.add(kernel._fingerprint(tmp_path / "caller.py"))
+    assert len(keys) == 2
+
+
+def test_calling_an_inner_kernel_from_python_is_an_error_and_not_a_crash():
+    with pytest.raises(TypeError, match="call it from an @entry"):
+        floor(1.5)
+
+
+@pytest.mark.slow
+def test_100_000_random_battles_keep_every_invariant_with_bounds_checks_on():
+    wipe_outs = python("-m", "tests.engine.soak", "100000", NUMBA_BOUNDSCHECK="1").split()
+    assert int(wipe_outs[0]) > 1000
+
+
+@pytest.mark.slow
+def test_the_shipped_yardsticks_are_as_strong_as_the_manual_says():
+    against_random = play_match("tree", "random", 1000, seed=101)
+    assert against_random.wins >= 900 and against_random.losses <= 10
+    assert play_match("tree", "greedy", 1000, seed=102).score >= 0.6
+    assert play_match("tree", "tree", 1000, seed=103).draws <= 300
+    assert play_match("tree", "random", 1000, seed=104, teams="random").wins >= 600
