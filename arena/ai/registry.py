@@ -51,6 +51,10 @@ AGENTS = {
     "tree": Entry(
         "arena.ai.tree.agent:TreeAgent", "Searches the action sequences of its own turn.", ("nodes",)
     ),
+    "mlp": Entry("arena.ai.mlp.agent:MlpAgent", "A perceptron that picks among seven behaviours."),
+    "cart": Entry(
+        "arena.ai.tree.cart:CartAgent", "A learned decision tree that picks among seven behaviours."
+    ),
 }
 
 LEVELS = (
@@ -139,7 +143,7 @@ def _parameters(maker: Any) -> dict[str, inspect.Parameter]:
 @functools.cache
 def _options_model(maker: Any, allowed: Collection[str] | None) -> type[BaseModel]:
     """The constructor's parameters as a model, which converts and bounds options by their annotations."""
-    hints = get_type_hints(maker.__init__ if isinstance(maker, type) else maker, include_extras=True)
+    hints = get_type_hints(maker.__init__ if inspect.isclass(maker) else maker, include_extras=True)
     fields: dict[str, Any] = {}
     for name, parameter in _parameters(maker).items():
         if name != "seed" and (allowed is None or name in allowed):

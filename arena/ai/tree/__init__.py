@@ -1,1 +1,1 @@
-"""Decision trees: the search over a turn's actions."""
+"""Decision trees: the search over a turn's actions, and the learned `cart`."""

@@ -1,6 +1,7 @@
 """`tree` and `greedy`: the search with the hand-written evaluation, a whole turn deep or one action deep."""
 
 import random
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
@@ -29,7 +30,7 @@ from arena.engine.secrecy import guess
 from arena.engine.state import Array, record
 from arena.engine.tables import Tables
 
-ENERGY_WORTH = 1.5
+ENERGY_WORTH = 3.0
 # The weights travel as a record, so that trying others compiles nothing.
 WEIGHTS = record(**dict.fromkeys(Weights._fields, "f8"))
 
@@ -73,23 +74,31 @@ class TreeAgent:
     """Plays the first action of the best line through this turn, then plans again.
 
     `nodes` is the most positions scored a decision, and `last_nodes` how many the last one took.
+    With `guide`, the shipped `mlp` network orders and prunes the search.
     """
 
     depth = MAX_DEPTH
     weights = Weights()
 
-    def __init__(self, seed: int = 0, nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 3000) -> None:
+    def __init__(
+        self, seed: int = 0, nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 3000, guide: bool = False
+    ) -> None:
         self.seed = random.Random(seed).getrandbits(48)
         self.nodes = nodes
         self.last_nodes = 0
         self._appraisal = np.zeros(1, APPRAISAL)
         self._weights = np.array([tuple(self.weights)], WEIGHTS)
+        self._decide: Callable[..., int] = _decide
+        if guide:
+            from arena.ai.mlp.guide import Guide  # which itself builds on this module
+
+            self._decide = Guide()
 
     def _search(self, view: View) -> Action:
         tree = this_thread.tree
         # One guess at what is hidden serves a whole turn, or the plan would change with every step.
         seed = self.seed + view.turn
-        code = _decide(
+        code = self._decide(
             view.state, view.rules.tables, tree, self._appraisal, self._weights, self.nodes, self.depth, seed
         )
         self.last_nodes = tree["tried"].item()

@@ -224,7 +224,7 @@ def _signature(battle: State) -> int:
 @kernel
 def _visit(tree: Tree, signature: int, cell: int, energy: int) -> bool:
     """Note a position. False if it was already reached with as much energy, and so can bring nothing new."""
-    key = _mix(signature, cell * 40_503)
+    key = _mix(signature, int(cell) * 40_503)
     place = key & tree.visit_mask
     while tree.visits[place].search == tree.search and tree.visits[place].key != key:
         place = (place + 1) & tree.visit_mask

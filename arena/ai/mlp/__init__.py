@@ -1,0 +1,9 @@
+"""FOTM's neural AI: a perceptron scores seven behaviours, and the action that best fits them is played."""
+
+from arena.ai.mlp.agent import MlpAgent
+from arena.ai.mlp.matcher import Matcher, difference, use_classes
+from arena.engine.encoding import encode
+from arena.engine.features import FEATURE_NAMES
+from arena.engine.vocabulary import BEHAVIOUR_NAMES
+
+__all__ = ["BEHAVIOUR_NAMES", "FEATURE_NAMES", "Matcher", "MlpAgent", "difference", "encode", "use_classes"]

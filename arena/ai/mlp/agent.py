@@ -1,0 +1,69 @@
+"""The `mlp` agent."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.abilities.loading import DATA
+from arena.ai.agent import Explanation
+from arena.ai.mlp.matcher import Matcher
+from arena.ai.network import Network, load_network
+from arena.engine.actions import Action
+from arena.engine.battle import View
+from arena.engine.dice import derive_seed
+from arena.engine.encoding import encode
+from arena.engine.features import FEATURE_COUNT, FEATURE_NAMES
+from arena.engine.state import Array
+from arena.engine.vocabulary import BEHAVIOURS
+from arena.errors import DataError
+
+HIDDEN = (300,)
+SHIPPED = DATA / "mlp.safetensors"
+
+
+def load_mlp(weights: Path | None = None) -> Network:
+    return load_network(weights or SHIPPED, "mlp", FEATURE_NAMES, BEHAVIOURS)
+
+
+class MlpAgent:
+    """Plays by the shipped weights, a checkpoint, random weights, or a `torch.nn.Module` of your own.
+
+    Your module takes float32[batch, 520] and gives the scores, float32[batch, 7], each from 0 to 1.
+    """
+
+    def __init__(
+        self, seed: int = 0, weights: Path | None = None, untrained: bool = False, network: Any = None
+    ) -> None:
+        if (weights is not None) + untrained + (network is not None) > 1:
+            raise DataError("mlp takes only one of weights, untrained and network")
+        if network is not None and not hasattr(network, "parameters"):
+            raise DataError("network must be a torch.nn.Module; for a checkpoint, use weights")
+        self.matcher = Matcher(seed)
+        self.module = network
+        if untrained:
+            self.network = Network.at_random(
+                (FEATURE_COUNT, *HIDDEN, BEHAVIOURS), derive_seed(seed, "weights")
+            )
+        elif network is None:
+            self.network = load_mlp(weights)
+        else:
+            network.eval()
+
+    def scores(self, view: View) -> Array:
+        """The seven behaviour scores, in the order of BEHAVIOUR_NAMES."""
+        if self.module is None:
+            return 0.5 + 0.5 * np.tanh(
+                self.network(encode(view)) / 2
+            )  # the sigmoid, in a form that cannot overflow
+        import torch
+
+        device = next((parameter.device for parameter in self.module.parameters()), "cpu")
+        with torch.inference_mode():
+            return self.module(torch.from_numpy(encode(view)).to(device)[None]).cpu().numpy().ravel()
+
+    def act(self, view: View) -> Action:
+        return self.matcher.choose(view, self.scores(view))
+
+    def explain(self, view: View) -> Explanation:
+        return self.matcher.explain(view, self.scores(view))

@@ -1,0 +1,71 @@
+"""`tree:guide=true`: at each node the network orders the actions, and those far from its scores are dropped."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.ai.appraisal import appraise
+from arena.ai.evaluation import evaluate
+from arena.ai.mlp.agent import load_mlp
+from arena.ai.mlp.matcher import CHOICES, Choices, measure
+from arena.ai.network import forward
+from arena.ai.tree.agent import ENERGY_WORTH, imagine
+from arena.ai.tree.search import ROOT, TRIAL, Tree, expand, first_action, plant, rate, try_next
+from arena.engine.encoding import encode_battle
+from arena.engine.features import FEATURE_COUNT, FEATURES
+from arena.engine.kernel import kernel, long_entry
+from arena.engine.state import Array, new_state
+from arena.engine.vocabulary import BEHAVIOURS, END_TURN
+
+# An action is kept if its distance is within this of the least.
+SLACK = 1.0
+
+
+@kernel
+def _keep_nearest(tree: Tree, choices: Choices, limit: float) -> None:
+    tree.action_count = 0
+    while True:
+        nearest = 0
+        for place in range(choices.count):
+            nearest = place if choices.distances[place] < choices.distances[nearest] else nearest
+        if choices.distances[nearest] > limit:
+            return
+        choices.distances[nearest] = np.inf
+        tree.actions[tree.action_count] = choices.codes[nearest]
+        tree.action_count += choices.codes[nearest] != END_TURN
+
+
+@long_entry
+def _decide(
+    view: Array, tables: Array, trees: Array, appraisal: Array, weights: Array, budget: int, depth: int, seed: int,
+    parameters: Array, sizes: Array, values: Array, named: Array, spare: Array, choices: Array,
+) -> int:  # fmt: skip
+    tree, rules = trees[0], tables[0]
+    imagine(tree, view, rules, seed)
+    root = tree.pool[ROOT]
+    team = root.units[root.active].team
+    appraise(appraisal[0], root, rules)
+    plant(tree, rules, budget, depth, ENERGY_WORTH, evaluate(root, rules, appraisal[0], team, weights[0]))
+    while True:
+        encode_battle(spare, tree.pool[tree.nodes[tree.parent].place], rules, tree.work[0], named[0], values)
+        scores = values[forward(parameters, sizes, values) :]
+        for behaviour in range(BEHAVIOURS):
+            scores[behaviour] = 0.5 + 0.5 * np.tanh(scores[behaviour] / 2)
+        _keep_nearest(tree, choices[0], measure(spare[0], rules, scores, choices[0]) + SLACK)
+        while try_next(tree, rules):
+            rate(tree, evaluate(tree.pool[TRIAL], rules, appraisal[0], team, weights[0]))
+        if not expand(tree, rules):
+            return first_action(tree, tree.best)
+
+
+class Guide:
+    """Called as `tree`'s own decision is, with the network's arrays added."""
+
+    def __init__(self) -> None:
+        network = load_mlp()
+        values = network.new_values()
+        named = values[:FEATURE_COUNT].view(FEATURES)
+        self._arrays = (network.parameters, network.sizes, values, named, new_state(), np.empty(1, CHOICES))
+
+    def __call__(self, *search: Any) -> int:
+        return _decide(*search, *self._arrays)

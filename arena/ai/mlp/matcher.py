@@ -1,0 +1,165 @@
+"""From seven behaviour scores to an action: the legal one whose `useClass` is nearest."""
+
+import random
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from arena.ai.agent import Explanation, choices
+from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
+from arena.ai.evaluation import Weights, evaluate
+from arena.ai.tree.agent import ENERGY_WORTH, WEIGHTS, imagine
+from arena.ai.tree.search import ROOT, TRIAL, Tree, plant, rate, this_thread, try_next
+from arena.engine.actions import Action
+from arena.engine.battle import View
+from arena.engine.behaviours import classify
+from arena.engine.kernel import entry, kernel
+from arena.engine.legality import list_legal
+from arena.engine.state import Array, State, record
+from arena.engine.tables import Tables
+from arena.engine.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS, END_TURN, MAX_LEGAL
+from arena.errors import DataError
+
+Choices: TypeAlias = Any
+Scores: TypeAlias = Sequence[float] | Array
+
+_TIE = 1e-6
+
+CHOICES = record(
+    count="i8",
+    distances=("f8", MAX_LEGAL),
+    classes=("f4", (MAX_LEGAL, BEHAVIOURS)),
+    codes=("i2", MAX_LEGAL),
+)
+
+
+@kernel
+def _distance(scores: Array, use_class: Array) -> float:
+    total = 0.0
+    for behaviour in range(BEHAVIOURS):
+        total += abs(scores[behaviour] - use_class[behaviour])
+    return total
+
+
+@kernel
+def measure(view: State, tables: Tables, scores: Array, choices: Choices) -> float:
+    """List the legal actions with their classes and distances, and return the least distance."""
+    choices.count = list_legal(view, tables, choices.codes)
+    classify(view, tables, choices.codes, choices.count, choices.classes)
+    least = np.inf
+    for place in range(choices.count):
+        choices.distances[place] = _distance(scores, choices.classes[place])
+        least = min(least, choices.distances[place])
+    return least
+
+
+@kernel
+def match(
+    view: Array,
+    tables: Tables,
+    scores: Array,
+    choices: Choices,
+    tree: Tree,
+    appraisal: Appraisal,
+    weights: Any,
+    seed: int,
+) -> int:
+    """The code of the nearest action. The evaluation chooses among equally near ones, and does nothing else."""
+    least = measure(view[0], tables, scores, choices)
+    tied = 0
+    for place in range(choices.count):
+        if choices.distances[place] <= least + _TIE:
+            choices.codes[tied] = choices.codes[place]
+            tied += 1
+    if tied == 1:
+        return choices.codes[0]
+    imagine(tree, view, tables, seed)
+    root = tree.pool[ROOT]
+    team = root.units[root.active].team
+    appraise(appraisal, root, tables)
+    plant(tree, tables, MAX_LEGAL, 1, ENERGY_WORTH, evaluate(root, tables, appraisal, team, weights))
+    may_end = choices.codes[tied - 1] == END_TURN
+    tree.action_count = tied - may_end
+    for place in range(tree.action_count):
+        tree.actions[place] = choices.codes[place]
+    if not may_end:
+        tree.nodes[0].value, tree.nodes[0].code = -np.inf, choices.codes[0]
+    while try_next(tree, tables):
+        rate(tree, evaluate(tree.pool[TRIAL], tables, appraisal, team, weights))
+    return tree.nodes[tree.best].code
+
+
+@entry
+def _match(
+    view: Array,
+    tables: Array,
+    scores: Array,
+    choices: Array,
+    tree: Array,
+    appraisal: Array,
+    weights: Array,
+    seed: int,
+) -> int:
+    return match(view, tables[0], scores, choices[0], tree[0], appraisal[0], weights[0], seed)
+
+
+@entry
+def _measure(view: Array, tables: Array, scores: Array, choices: Array) -> None:
+    measure(view[0], tables[0], scores, choices[0])
+
+
+@entry
+def _difference(scores: Array, use_class: Array) -> float:
+    return _distance(scores, use_class)
+
+
+def _seven(scores: Scores) -> Array:
+    values = np.array(scores, np.float64)
+    if values.shape != (BEHAVIOURS,) or not np.isfinite(values.sum()):
+        raise DataError(f"expected {BEHAVIOURS} numbers, one for each behaviour, not {scores!r:.200}")
+    return values
+
+
+def difference(scores: Scores, use_class: Scores) -> float:
+    """The L1 distance between behaviour scores and a `useClass`."""
+    return _difference(_seven(scores), _seven(use_class))
+
+
+def class_table(view: View) -> Array:
+    """float32[actions, 7]: the `useClass` of each of `view.legal_actions()`."""
+    table = np.empty(1, CHOICES)
+    _measure(view.state, view.rules.tables, np.zeros(BEHAVIOURS), table)
+    return table["classes"][0, : table["count"].item() if view.team == view.team_to_act else 0]
+
+
+def use_classes(view: View) -> dict[Action, tuple[float, ...]]:
+    """Each legal action's `useClass` in this position."""
+    return dict(zip(view.legal_actions(), map(tuple, class_table(view).tolist()), strict=True))
+
+
+class Matcher:
+    """Carries out behaviour scores, whoever gave them."""
+
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = random.Random(seed).getrandbits(48)
+        self._choices = np.empty(1, CHOICES)
+        self._appraisal = np.zeros(1, APPRAISAL)
+        self._weights = np.array([tuple(Weights())], WEIGHTS)
+
+    def choose(self, view: View, scores: Scores) -> Action:
+        choices(view)
+        scratch = (self._choices, this_thread.tree, self._appraisal, self._weights)
+        return view.rules.actions[
+            _match(view.state, view.rules.tables, _seven(scores), *scratch, self.seed + view.turn)
+        ]
+
+    def explain(self, view: View, scores: Scores) -> Explanation:
+        distances = {action: difference(scores, tags) for action, tags in use_classes(view).items()}
+        return Explanation(
+            self.choose(view, scores),
+            "its useClass is nearest to the scores",
+            scores=dict(zip(BEHAVIOUR_NAMES, _seven(scores).tolist(), strict=True)),
+            values=dict(sorted(distances.items(), key=lambda pair: pair[1])),
+            measure="distance",
+        )

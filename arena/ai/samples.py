@@ -1,0 +1,161 @@
+"""Labelled samples, as JSON Lines. One stores the view and the action, so it outlives any change of inputs."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired
+
+import numpy as np
+import orjson
+from pydantic import Field, TypeAdapter
+from typing_extensions import TypedDict
+
+from arena.abilities.checking import at, check, known
+from arena.abilities.loading import default_rules, rules_from_json
+from arena.abilities.positions import ViewPosition, checked_view
+from arena.engine.actions import Action
+from arena.engine.battle import View
+from arena.engine.features import FEATURE_COUNT, FEATURE_NAMES
+from arena.engine.rules import Rules
+from arena.engine.state import Array
+from arena.engine.vocabulary import BEHAVIOURS
+from arena.errors import DataError
+from arena.files import FilePath
+from arena.lines import Appender, pack, read_lines, rewrite
+
+VERSION = 1
+_PLACES = {name: place for place, name in enumerate(FEATURE_NAMES)}
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Sample(NamedTuple):
+    """`chooser` is whoever chose the action. Samples of one `battle` are never split for validation."""
+
+    view: View
+    action: Action
+    chooser: str
+    battle: str
+
+
+class Pair(NamedTuple):
+    """The form that FOTM's author used: inputs and wanted scores, with no position behind them."""
+
+    input: Array
+    output: Array
+
+
+class _SampleLine(TypedDict):
+    version: Literal[1]
+    battle: str
+    chooser: str
+    action: dict[str, Any]
+    view: ViewPosition
+    rules: NotRequired[str]
+
+
+class _PairLine(TypedDict):
+    version: Literal[1]
+    input: dict[str, Share]
+    output: Annotated[list[Share], Field(min_length=BEHAVIOURS, max_length=BEHAVIOURS)]
+
+
+class _RulesLine(TypedDict):
+    version: Literal[1]
+    rules: str
+    rule_data: dict[str, Any]
+
+
+_SAMPLE, _PAIR, _RULES = TypeAdapter(_SampleLine), TypeAdapter(_PairLine), TypeAdapter(_RulesLine)
+
+
+def to_lines(samples: Iterable[Sample | Pair]) -> Iterator[bytes]:
+    """Modded rules get a line of their own before their first sample, so the file needs nothing else."""
+    written = {default_rules().digest}
+    for sample in samples:
+        line: dict[str, Any] = {"version": VERSION}
+        if isinstance(sample, Pair):
+            line["input"] = {
+                FEATURE_NAMES[place]: sample.input[place] for place in np.flatnonzero(sample.input)
+            }
+            line["output"] = sample.output
+        else:
+            rules = sample.view.rules
+            if rules.digest not in written:
+                written.add(rules.digest)
+                yield orjson.dumps(line | {"rules": rules.digest, "rule_data": rules.source})
+            if rules.digest != default_rules().digest:
+                line["rules"] = rules.digest
+            line |= {"battle": sample.battle, "chooser": sample.chooser, "action": sample.action.to_json()}
+            line["view"] = sample.view.to_json(derived=False)
+        yield orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def is_rules_line(line: bytes) -> bool:
+    return b'"rule_data":' in line
+
+
+class LineReader:
+    """Reads the lines of one file in order, and remembers the rules that they define."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._rule_data: dict[str, Any] = {}
+        self._rules: dict[str | None, Rules] = {None: default_rules()}
+
+    def read(self, number: int, line: bytes) -> Sample | Pair | None:
+        place = f"{self.source}: line {number}"
+        try:
+            obj = orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            raise DataError(f"{place}: not one JSON object ({error.msg}, column {error.colno})") from None
+        if isinstance(obj, dict) and "rule_data" in obj:
+            definition = check(_RULES, obj, place)
+            self._rule_data[definition["rules"]] = definition["rule_data"]
+            return None
+        if isinstance(obj, dict) and "input" in obj:
+            pair, values = check(_PAIR, obj, place), np.zeros(FEATURE_COUNT, np.float32)
+            with at(f"{place}: input"):
+                values[[_PLACES[known(name, _PLACES, "feature")] for name in pair["input"]]] = [
+                    *pair["input"].values()
+                ]
+            return Pair(values, np.array(pair["output"], np.float32))
+        sample = check(_SAMPLE, obj, place)
+        with at(place):
+            view = checked_view(sample["view"], self._rules_for(sample.get("rules")))
+            action = Action.from_json(sample["action"])
+            if action not in view.legal_actions():
+                raise DataError(f'action: "{action}" is not legal in this view: {view.refusal(action)}')
+        return Sample(view, action, sample["chooser"], sample["battle"])
+
+    def _rules_for(self, digest: str | None) -> Rules:
+        if digest not in self._rules:
+            if digest not in self._rule_data:
+                raise DataError("rules: no earlier line holds these rules")
+            if len(self._rules) > 16:  # a file made from many replays may define thousands
+                self._rules = {None: default_rules()}
+            self._rules[digest] = rules_from_json(self._rule_data[digest], "rule_data")
+        return self._rules[digest]
+
+
+def read_samples(path: FilePath) -> Iterator[Sample | Pair]:
+    reader = LineReader(str(path))
+    return (sample for number, line in read_lines(path) if (sample := reader.read(number, line)))
+
+
+def open_samples(path: FilePath) -> Appender:
+    """Ready a file for more samples; a name that ends in .gz is gzipped. Any other kind of file is left alone."""
+    if Path(path).exists():
+        next(read_samples(path), None)
+    return Appender(path)
+
+
+def append_samples(path: FilePath, samples: Iterable[Sample | Pair]) -> None:
+    """Add samples. They are on the disk when this returns."""
+    file = open_samples(path)
+    file.append(pack(to_lines(samples), file.compressed))
+
+
+def drop_last_sample(path: FilePath) -> None:
+    places = [place for place, (_, line) in enumerate(read_lines(path)) if not is_rules_line(line)]
+    if not places:
+        raise DataError(f"{path}: holds no sample to take back")
+    rewrite(path, places[-1])

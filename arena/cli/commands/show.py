@@ -1,0 +1,94 @@
+"""Commands that show things: an agent's reasons, the learned tree, the abilities and the teams."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli import options
+from arena.cli.app import app
+from arena.errors import DataError
+
+
+@app.command()
+def explain(
+    agent: str,
+    position: Annotated[
+        Path | None, typer.Argument(help="A position file. [default: a fresh battle]")
+    ] = None,
+    turn: Annotated[
+        int, typer.Option(min=0, help="Let the agent play both sides up to this turn first.")
+    ] = 0,
+    tree: Annotated[bool, typer.Option("--tree", help="Draw the tree that it searched.")] = False,
+    seed: options.Seed = 0,
+    data: options.Data = None,
+) -> None:
+    """Show what an agent would do in a position, and why."""
+    import arena
+
+    rules, player = arena.load_rules(data), arena.make_agent(agent, seed)
+    battle = arena.load_position(position, seed, rules) if position else arena.new_battle(seed, rules=rules)
+    while battle.turn < turn and not battle.result:
+        battle.play(player.act(battle.view(battle.team_to_act)))
+    view = battle.view(battle.team_to_act)
+    if tree and not hasattr(player, "show_tree"):
+        raise DataError(f"{agent} searches no tree")
+    print(f"{view}\n")
+    print(getattr(player, "show_tree" if tree else "explain", player.act)(view))
+
+
+@app.command()
+def cart(
+    weights: Annotated[Path | None, typer.Argument(help="[default: the shipped tree]")] = None,
+    depth: Annotated[int, typer.Option(min=0, max=100, help="Levels to print.")] = 4,
+) -> None:
+    """Print a learned decision tree as rules."""
+    from arena.ai.tree.cart import load_cart
+
+    print(load_cart(weights).rules(depth))
+
+
+@app.command()
+def abilities(
+    names: Annotated[list[str] | None, typer.Argument(help="Abilities or roles. [default: all]")] = None,
+    rank: Annotated[int, typer.Option(min=1, max=5)] = 3,
+    data: options.Data = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Describe abilities. With --data, this also checks a mod."""
+    import arena
+    from arena.abilities.checking import known
+
+    rules = arena.load_rules(data)
+    wanted = {known(name, rules.ability_ids + rules.role_ids, "ability or role") for name in names or ()}
+    described = [arena.describe_ability(rules, name, rank) for name in rules.ability_ids]
+    shown = [one for one in described if not wanted or wanted & {one["id"], one["role"]}]
+    if as_json:
+        print(json.dumps({one["id"]: one for one in shown}))
+        return
+    heading = "{name} ({role} {kind}, rank {rank}): {target}, range {range}, {energy} energy, {mana} mana"
+    for ability in shown:
+        print(f"{heading}, cooldown {{cooldown}}\n  {{text}}".format(**ability))
+        for effect in ability["effects"]:
+            print("  {name} ({school} {kind}): {text}".format(**effect))
+
+
+@app.command()
+def teams(
+    team: Annotated[
+        str | None, typer.Argument(help="A preset to print as a file, or a file to check.")
+    ] = None,
+    data: options.Data = None,
+) -> None:
+    """List the preset teams, or print one team."""
+    from arena.abilities.loading import load_rules
+    from arena.abilities.setups import resolve_teams
+
+    rules = load_rules(data)
+    chosen = resolve_teams(team, rules)[0]
+    if isinstance(chosen, dict):
+        print(json.dumps(chosen, indent=2))
+        return
+    for name, preset in rules.presets.items():
+        print(f"{name:<12}{', '.join(unit['role'] for unit in preset['units']):<32}{preset['summary']}")

@@ -1,0 +1,169 @@
+"""The `arena train` commands that learn from samples."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli import options
+from arena.cli.app import train
+from arena.errors import DataError
+
+MAX_WIDTH = 8192
+
+
+class Loss(StrEnum):
+    RANKING = "ranking"
+    CROSS_ENTROPY = "cross-entropy"
+
+
+class Student(StrEnum):
+    MLP = "mlp"
+    CART = "cart"
+
+
+Samples = Annotated[list[Path], typer.Argument(help="Sample files, or .json lists of {input, output} pairs.")]
+Out = Annotated[Path, typer.Option(help="The weights to write, as safetensors.", dir_okay=False)]
+Report = Annotated[Path, typer.Option(help="The HTML report to write.", dir_okay=False)]
+Games = Annotated[int, typer.Option(min=0, help="Games against each of random and greedy; 0 for none.")]
+Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA when there is one.")]
+
+
+def _load(paths: list[Path], *outputs: Path) -> Any:
+    from arena.training import dataset
+
+    for output in outputs:
+        if output.resolve() in map(Path.resolve, paths):
+            raise DataError(f"{output}: writing there would destroy the samples")
+    with options.progress_bar("Loading samples", None) as advance:
+        return dataset.load_dataset(paths, advance=advance)
+
+
+def _layers(text: str) -> tuple[int, ...]:
+    widths = text.replace("-", ",").split(",")
+    if len(widths) > 8 or not all(
+        width.strip().isdecimal() and 0 < int(width) <= MAX_WIDTH for width in widths
+    ):
+        raise DataError(
+            f"--hidden: expected up to 8 widths from 1 to {MAX_WIDTH}, like 300 or 300,100, not {text!r}"
+        )
+    return tuple(map(int, widths))
+
+
+def _report_each(trials: Iterable[Any], write: Any, report: Path) -> None:
+    from arena.files import write_whole
+
+    done = []
+    for trial in trials:
+        print(trial, flush=True)
+        done.append(trial)
+        write_whole(report, write(done))
+    print(f"Report: {report}")
+
+
+@train.command("mlp")
+def train_mlp(
+    samples: Samples,
+    out: Out,
+    hidden: Annotated[str, typer.Option(help="Widths of the hidden layers, like 300,100.")] = "300",
+    loss: Loss = Loss.RANKING,
+    epochs: Annotated[int, typer.Option(min=1, help="The most passes over the samples.")] = 200,
+    batch_size: Annotated[int, typer.Option(min=1)] = 512,
+    rate: Annotated[float, typer.Option(min=0, help="The learning rate to start at.")] = 0.002,
+    weight_decay: Annotated[float, typer.Option(min=0)] = 0.01,
+    validation: Annotated[float, typer.Option(min=0, max=0.9, help="The share of battles held out.")] = 0.1,
+    patience: Annotated[int, typer.Option(min=1, help="Stop after this many epochs without a gain.")] = 3,
+    target_error: Annotated[float, typer.Option(min=0, help="Stop when the training loss is this low.")] = 0,
+    seed: options.Seed = 0,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted run.")] = False,
+    games: Games = 200,
+    device: Device = "auto",
+) -> None:
+    """Train the perceptron. A report, and a state to resume from, are written beside the weights."""
+    from arena.training import mlp, reports, studies
+
+    schedule = (epochs, batch_size, rate, weight_decay, patience, target_error, seed)
+    settings = mlp.Settings(*schedule, _layers(hidden), loss.value, validation)
+    data = _load(samples, out)
+    with options.progress_bar("Training", epochs) as advance:
+        trained = mlp.train(data, settings, device, Path(f"{out}.state"), resume, lambda _: advance(1))
+    trained.save(out)
+    trial = studies.try_out(out.name, trained, games)
+    _report_each([trial], lambda _: reports.training_report(trial), Path(f"{out}.html"))
+
+
+@train.command("cart")
+def train_cart(
+    samples: Samples,
+    out: Out,
+    depth: Annotated[int, typer.Option(min=1, max=100)] = 14,
+    leaf: Annotated[
+        int | None, typer.Option(min=1, help="Fewest samples in a leaf. [default: 1 in 4,000]")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Grow the decision tree. `arena cart FILE` prints it."""
+    from arena.training import cart
+
+    print(f"Wrote a tree of {cart.train(_load(samples, out), out, depth, leaf, seed):,} leaves to {out}")
+
+
+@train.command()
+def curve(
+    samples: Samples,
+    report: Report = Path("curve.html"),
+    games: Games = 200,
+    seed: options.Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """How many samples are enough? Train the perceptron on more and more of them."""
+    from arena.training import mlp, reports, studies
+
+    trials = studies.learning_curve(_load(samples, report), mlp.Settings(seed=seed), games, device)
+    _report_each(trials, reports.curve_report, report)
+
+
+@train.command()
+def sweep(
+    samples: Samples,
+    hidden: Annotated[list[str] | None, typer.Option(help="Repeat an option for each value to try.")] = None,
+    loss: Annotated[list[Loss] | None, typer.Option()] = None,
+    rate: Annotated[list[float] | None, typer.Option(min=0)] = None,
+    batch_size: Annotated[list[int] | None, typer.Option(min=1)] = None,
+    weight_decay: Annotated[list[float] | None, typer.Option(min=0)] = None,
+    report: Report = Path("sweep.html"),
+    games: Games = 200,
+    seed: options.Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Which settings matter? Train and play every combination; by default, two widths by both losses."""
+    from arena.training import mlp, reports, studies
+
+    if not (hidden or loss or rate or batch_size or weight_decay):
+        hidden, loss = ["30", "300"], list(Loss)
+    asked = {"hidden": [*map(_layers, hidden or [])], "loss": [one.value for one in loss or []]}
+    grid = asked | {"rate": rate, "batch_size": batch_size, "weight_decay": weight_decay}
+    given = {name: values for name, values in grid.items() if values}
+    trials = studies.sweep(_load(samples, report), mlp.Settings(seed=seed), given, games, device)
+    _report_each(trials, reports.sweep_report, report)
+
+
+@train.command()
+def imitate(
+    student: Student,
+    out: Out,
+    samples: Annotated[int, typer.Option(min=1000, help="Labels in all.")] = 100_000,
+    rounds: Annotated[int, typer.Option(min=1, max=100, help="The student plays all but the first.")] = 2,
+    teacher: str = "tree",
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Generate samples and train on them, in one go."""
+    from arena.training import imitation
+
+    with options.progress_bar(f"Learning from {teacher}", samples) as advance:
+        imitation.imitate(student.value, out, samples, rounds, teacher, seed, workers, cluster, advance)
+    print(f"Try it: arena match {student.value}:weights={out} random")

@@ -1,0 +1,135 @@
+"""Files of lines, plain or gzipped, that are only ever appended to, so an interrupted write harms no earlier line."""
+
+import codecs
+import gzip
+import itertools
+import logging
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from arena.errors import DataError
+from arena.files import MAX_BYTES, FilePath
+
+MAX_BLANK_RUN = 10_000
+_GZIP = b"\x1f\x8b"
+_log = logging.getLogger("arena")
+
+
+class _TornEndError(Exception):
+    pass
+
+
+def _is_gzip(path: Path) -> bool:
+    if not path.exists() or path.stat().st_size < len(_GZIP):
+        return path.suffix.lower() == ".gz"
+    with path.open("rb") as file:
+        return file.read(len(_GZIP)) == _GZIP
+
+
+def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    number = blanks = 0
+    try:
+        file: Any = gzip.open(path) if _is_gzip(path) else path.open("rb")  # noqa: SIM115
+        with file:
+            while written := file.readline(MAX_BYTES):
+                number += 1
+                if number == 1 and written.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                    raise DataError(f"{path}: this is UTF-16 text; save it as UTF-8")
+                if len(written) == MAX_BYTES:
+                    raise DataError(f"{path}: line {number} is longer than the limit of {MAX_BYTES:,} bytes")
+                line = written.removeprefix(codecs.BOM_UTF8).strip()
+                blanks = 0 if line else blanks + 1
+                if blanks > MAX_BLANK_RUN:
+                    raise DataError(
+                        f"{path}: line {number}: more than {MAX_BLANK_RUN:,} blank lines in a row"
+                    )
+                if line and not written.endswith(b"\n") and _is_cut_short(line):
+                    raise _TornEndError
+                if line:
+                    yield number, line
+    except EOFError:
+        raise _TornEndError from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise DataError(f"{path}: damaged after line {number} ({error})") from None
+    except OSError as error:
+        raise DataError(f"{path}: {error.strerror}") from None
+
+
+def _is_cut_short(line: bytes) -> bool:
+    """Whether this is the start of an object. Anything else that is not JSON is left for the reader to refuse."""
+    try:
+        orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return line.startswith(b"{") and b"\r" not in line
+    return False
+
+
+def read_lines(path: FilePath) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its number. What an interrupted write left at the end is skipped."""
+    try:
+        yield from _whole_lines(Path(path))
+    except _TornEndError:
+        _log.warning("%s: its end was cut short by an interrupted write, and is skipped", path)
+
+
+def pack(lines: Iterable[bytes], compressed: bool) -> bytes:
+    """Lines as the bytes to append. Gzip members can be joined, so workers can compress their own."""
+    text = b"".join(line + b"\n" for line in lines)
+    return gzip.compress(text, 3, mtime=0) if compressed else text
+
+
+def rewrite(path: FilePath, keep: int | None = None) -> None:
+    """Leave only the whole lines, or the first `keep` of them. The file changes in one step."""
+    target = Path(path)
+    partial, compressed = target.with_name(f".{target.name}.partial"), _is_gzip(target)
+    lines = (line for _, line in itertools.islice(read_lines(target), keep))
+    try:
+        with partial.open("wb") as file:
+            while block := list(itertools.islice(lines, 1000)):
+                file.write(pack(block, compressed))
+            _sync(file)
+        lines.close()
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+class Appender:
+    """Adds to a file of lines, after mending any end that an interrupted write left."""
+
+    def __init__(self, path: FilePath) -> None:
+        self.path = Path(path)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.touch()
+        self.compressed = _is_gzip(self.path)
+        if not self._ends_cleanly():
+            rewrite(self.path)
+
+    def _ends_cleanly(self) -> bool:
+        last = b"\n"
+        try:
+            file: Any = gzip.open(self.path) if self.compressed else self.path.open("rb")  # noqa: SIM115
+            with file:
+                if not self.compressed:
+                    file.seek(max(0, self.path.stat().st_size - 1))
+                while block := file.read(1 << 20):
+                    last = block[-1:]
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            return False
+        return last == b"\n"
+
+    def append(self, packed: bytes) -> None:
+        """Add what `pack` made. It is on the disk when this returns."""
+        with self.path.open("ab") as file:
+            file.write(packed)
+            _sync(file)

@@ -1,0 +1,103 @@
+"""Sample files as arrays to train on. Each view is encoded here, so the inputs are always today's."""
+
+import hashlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.ai.mlp import encode
+from arena.ai.mlp.matcher import class_table
+from arena.ai.samples import LineReader, Pair, Sample, is_rules_line
+from arena.engine.dice import derive_seed
+from arena.engine.features import FEATURE_COUNT
+from arena.engine.state import Array
+from arena.engine.vocabulary import BEHAVIOURS
+from arena.errors import DataError
+from arena.league.executor import run_jobs
+from arena.lines import read_lines
+
+from .pairs import read_pairs
+
+MAX_CLASSES = 12  # distinct useClass vectors kept for a position
+_LINES_PER_JOB = 1000
+
+
+class Dataset(NamedTuple):
+    """`classes[i]` holds the distinct useClass vectors on offer, the chosen one first; `counts[i]` is how many."""
+
+    inputs: Array
+    classes: Array
+    counts: Array
+    battles: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def labels(self) -> Array:
+        return self.classes[:, 0]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.labels.tobytes() + self.battles.tobytes()).hexdigest()
+
+
+def to_dataset(samples: Iterable[Sample | Pair]) -> Dataset:
+    listed = list(samples)
+    inputs = np.empty((len(listed), FEATURE_COUNT), np.float32)
+    classes = np.zeros((len(listed), MAX_CLASSES, BEHAVIOURS), np.float16)
+    counts, battles = np.ones(len(listed), np.int8), np.empty(len(listed), np.int64)
+    for row, sample in enumerate(listed):
+        if isinstance(sample, Pair):
+            inputs[row], classes[row, 0] = sample
+            battles[row] = derive_seed(0, sample.input.tobytes())
+            continue
+        table = [*map(tuple, class_table(sample.view).tolist())]
+        chosen = table[sample.view.legal_actions().index(sample.action)]
+        distinct = [*dict.fromkeys([chosen, *table])][:MAX_CLASSES]
+        inputs[row], classes[row, : len(distinct)] = encode(sample.view), distinct
+        counts[row], battles[row] = len(distinct), derive_seed(0, sample.battle)
+    # Half precision keeps a million samples near a gigabyte, and is exact to 1 part in 2,000.
+    return Dataset(inputs.astype(np.float16), classes, counts, battles)
+
+
+def _encode_lines(job: tuple[str, list[tuple[int, bytes]]]) -> Dataset:
+    reader = LineReader(job[0])
+    return to_dataset(filter(None, itertools.starmap(reader.read, job[1])))
+
+
+def _jobs(paths: Iterable[Path]) -> Iterator[tuple[str, list[tuple[int, bytes]]]]:
+    for path in paths:
+        lines, definitions = read_lines(path), dict[bytes, int]()
+        while block := list(itertools.islice(lines, _LINES_PER_JOB)):
+            yield str(path), [(number, line) for line, number in definitions.items()] + block
+            definitions |= {line: number for number, line in block if is_rules_line(line)}
+
+
+def load_dataset(
+    paths: Sequence[Path], workers: int | None = None, advance: Callable[[int], object] = int
+) -> Dataset:
+    """Sample files, and lists of {input, output} pairs in files named *.json."""
+    are_pairs = [path for path in paths if path.suffix.lower() == ".json"]
+    parts = [to_dataset(read_pairs(path)) for path in are_pairs]
+    for part in run_jobs(_encode_lines, _jobs(path for path in paths if path not in are_pairs), workers):
+        parts.append(part)
+        advance(part.size)
+    if not sum(part.size for part in parts):
+        raise DataError(f"{', '.join(map(str, paths))}: no samples")
+    return joined(parts)
+
+
+def joined(parts: Sequence[Dataset]) -> Dataset:
+    return Dataset(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def split_by_battle(battles: Array, share: float, seed: int) -> tuple[Array, Array]:
+    """Rows to train on, and rows to validate on. Positions of one battle are alike, so none is split."""
+    names = np.random.default_rng(derive_seed(seed, "split")).permutation(np.unique(battles))
+    held_out = np.isin(battles, names[: min(len(names) - 1, int(np.ceil(share * len(names))))])
+    return np.flatnonzero(~held_out), np.flatnonzero(held_out)

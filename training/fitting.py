@@ -1,0 +1,181 @@
+"""The one training loop: mini-batches, a falling rate, early stopping, and a state to resume from."""
+
+import dataclasses
+import json
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from arena.ai.mlp.perceptron import Perceptron  # first, since it names the extra if PyTorch is missing
+
+# isort: split
+import safetensors.torch
+import torch
+
+from arena.engine.dice import derive_seed
+from arena.engine.state import Array
+from arena.errors import DataError
+from arena.files import write_whole
+
+if TYPE_CHECKING:
+    Loss = Callable[[torch.Tensor], torch.Tensor]
+
+STATE_VERSION = 1
+_MIN_BATCHES = 16  # an epoch of a small file still takes this many steps
+_SLOWDOWN = 0.3
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """After an epoch that brings no gain the rate falls; after `patience` of them in a row, training stops."""
+
+    epochs: int = 200
+    batch_size: int = 512
+    rate: float = 0.002
+    weight_decay: float = 0.01
+    patience: int = 3
+    target_error: float = 0.0
+    seed: int = 0
+
+
+class Epoch(NamedTuple):
+    training_loss: float
+    validation_loss: float | None
+    seconds: float
+
+    @property
+    def loss(self) -> float:
+        return self.training_loss if self.validation_loss is None else self.validation_loss
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise DataError("device: PyTorch finds no CUDA device here")
+    if name not in ("auto", "cpu", "cuda"):
+        raise DataError(f"device: expected auto, cpu or cuda, not {name!r}")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def seeded_perceptron(seed: int, *shape: Any) -> Perceptron:
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(derive_seed(seed, "weights"))
+        return Perceptron(*shape)
+
+
+@torch.no_grad()
+def mean_loss(loss: "Loss", rows: torch.Tensor) -> float:
+    return sum(loss(batch).item() * len(batch) for batch in rows.split(8192)) / len(rows)
+
+
+def fit(
+    module: torch.nn.Module,
+    loss: "Loss",
+    split: tuple[Array, Array],
+    schedule: Schedule,
+    state: "SavedState | None" = None,
+    on_epoch: Callable[[Epoch], object] = id,
+) -> list[Epoch]:
+    """Minimise `loss(rows)` on the first rows of `split`, and leave `module` as it was when best on the second."""
+    device = next(module.parameters()).device
+    training, validation = (torch.from_numpy(rows).to(device) for rows in split)
+    optimiser = torch.optim.AdamW(
+        module.parameters(), schedule.rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    best = {name: values.clone() for name, values in module.state_dict().items()}
+    history = state.restore(module, optimiser, best) if state else []
+    batch_size = max(1, min(schedule.batch_size, len(training) // _MIN_BATCHES))
+    # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
+    torch.set_flush_denormal(True)
+    while not _is_done(history, schedule):
+        began = time.perf_counter()
+        optimiser.param_groups[0]["lr"] = schedule.rate * _SLOWDOWN ** _setbacks(history)
+        shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
+        total = torch.zeros((), device=device)
+        for rows in training[torch.randperm(len(training), generator=shuffler)].split(batch_size):
+            optimiser.zero_grad()
+            error = loss(rows)
+            error.backward()
+            optimiser.step()
+            total += error.detach() * len(rows)
+        training_loss = mean_loss(loss, training) if schedule.target_error else total.item() / len(training)
+        if not math.isfinite(training_loss):
+            raise DataError(f"training diverged in epoch {len(history) + 1}; lower the rate")
+        validation_loss = mean_loss(loss, validation) if len(validation) else None
+        history.append(Epoch(training_loss, validation_loss, time.perf_counter() - began))
+        if _since_best(history) == 0:
+            best = {name: values.clone() for name, values in module.state_dict().items()}
+        if state:
+            state.save(module, optimiser, best, history, force=_is_done(history, schedule))
+        on_epoch(history[-1])
+    torch.set_flush_denormal(False)
+    module.load_state_dict(best)
+    return history
+
+
+def _since_best(history: list[Epoch]) -> int:
+    losses = [epoch.loss for epoch in history]
+    return len(losses) - 1 - losses.index(min(losses))
+
+
+def _setbacks(history: list[Epoch]) -> int:
+    """Epochs that brought no gain on validation. The training loss alone is too noisy to slow down for."""
+    validated = [epoch for epoch in history if epoch.validation_loss is not None]
+    return sum(_since_best(validated[: end + 1]) > 0 for end in range(len(validated)))
+
+
+def _is_done(history: list[Epoch], schedule: Schedule) -> bool:
+    if not history or len(history) >= schedule.epochs:
+        return bool(history)
+    has_stalled = history[-1].validation_loss is not None and _since_best(history) >= schedule.patience
+    return has_stalled or history[-1].training_loss <= schedule.target_error
+
+
+@dataclass
+class SavedState:
+    """A file from which an interrupted run goes on exactly as it would have. `run` is what must not change."""
+
+    path: Path
+    run: dict[str, Any]
+    resume: bool = False
+    _saved_at: float = dataclasses.field(default=0.0, repr=False)
+
+    def save(
+        self, module: torch.nn.Module, optimiser: Any, best: dict[str, Any], history: list[Epoch], force: bool
+    ) -> None:
+        if not force and time.monotonic() - self._saved_at < 1:
+            return
+        tensors = {f"best.{name}": values for name, values in best.items()}
+        tensors |= {f"now.{name}": values for name, values in module.state_dict().items()}
+        for index, moments in optimiser.state_dict()["state"].items():
+            tensors |= {f"adam.{index}.{name}": values for name, values in moments.items()}
+        header = {"version": STATE_VERSION, "run": self.run, "history": history}
+        write_whole(self.path, safetensors.torch.save(tensors, {"arena": json.dumps(header)}))
+        self._saved_at = time.monotonic()
+
+    def restore(self, module: torch.nn.Module, optimiser: Any, best: dict[str, Any]) -> list[Epoch]:
+        if not self.resume:
+            return []
+        try:
+            with safetensors.safe_open(self.path, "pt") as file:
+                header = json.loads(file.metadata()["arena"])
+            tensors = safetensors.torch.load_file(self.path)
+        except (FileNotFoundError, safetensors.SafetensorError, KeyError, TypeError):
+            raise DataError(f"{self.path}: there is no saved state to resume from") from None
+        if header["version"] != STATE_VERSION:
+            raise DataError(f"{self.path}: this release cannot read a state of version {header['version']}")
+        run = json.loads(json.dumps(self.run))
+        if changed := [name for name in run if header["run"].get(name) != run[name]]:
+            raise DataError(
+                f"{self.path}: cannot resume, since these differ from that run: {', '.join(changed)}"
+            )
+        module.load_state_dict({name: tensors[f"now.{name}"] for name in best})
+        best.update({name: tensors[f"best.{name}"] for name in best})
+        moments = {
+            index: {name: tensors[f"adam.{index}.{name}"] for name in ("step", "exp_avg", "exp_avg_sq")}
+            for index in range(len(best))
+        }
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        return [Epoch(*epoch) for epoch in header["history"]]

@@ -1,0 +1,61 @@
+"""FOTM's training set: a JSON list of {"input": 520 numbers, "output": 7 numbers}."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import orjson
+from pydantic import Field, TypeAdapter
+from typing_extensions import TypedDict
+
+from arena.abilities.checking import check
+from arena.ai.mlp import encode, use_classes
+from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples
+from arena.engine.features import FEATURE_COUNT
+from arena.engine.vocabulary import BEHAVIOURS
+from arena.errors import DataError
+from arena.files import read_json, write_whole
+
+MAX_BYTES = 100_000_000
+
+
+class _Written(TypedDict):
+    input: Annotated[list[Share], Field(min_length=FEATURE_COUNT, max_length=FEATURE_COUNT)]
+    output: Annotated[list[Share], Field(min_length=BEHAVIOURS, max_length=BEHAVIOURS)]
+
+
+def read_pairs(path: Path) -> list[Pair]:
+    written = check(TypeAdapter(list[_Written]), read_json(path, MAX_BYTES), str(path))
+    return [Pair(np.array(one["input"], np.float32), np.array(one["output"], np.float32)) for one in written]
+
+
+def as_pair(sample: Sample | Pair) -> Pair:
+    if isinstance(sample, Pair):
+        return sample
+    return Pair(encode(sample.view), np.array(use_classes(sample.view)[sample.action], np.float32))
+
+
+def import_pairs(path: Path, out: Path) -> int:
+    """Append pairs to a sample file. Their inputs are taken to be in the order of FEATURE_NAMES."""
+    pairs = read_pairs(path)
+    append_samples(out, pairs)
+    return len(pairs)
+
+
+def _written(path: Path) -> Iterator[bytes]:
+    size = 0
+    for sample in read_samples(path):
+        line = orjson.dumps(as_pair(sample)._asdict(), option=orjson.OPT_SERIALIZE_NUMPY)
+        size += len(line) + 2
+        if size > MAX_BYTES - 4:
+            raise DataError(f"{path}: as pairs it would pass the limit of {MAX_BYTES:,} bytes")
+        yield line
+
+
+def export_pairs(path: Path, out: Path) -> int:
+    if out.resolve() == path.resolve():
+        raise DataError(f"{out}: exporting over the samples would lose their positions")
+    lines = list(_written(path))
+    write_whole(out, b"[\n" + b",\n".join(lines) + b"\n]\n")
+    return len(lines)
