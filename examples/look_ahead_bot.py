@@ -9,15 +9,20 @@ import random
 from arena import Action, Battle, View
 from arena.ai.agent import Explanation
 
-KILL = 5000  # what a unit is worth beyond its health
-STEP = 20  # and what it is worth to stand one cell nearer to an enemy
+# All in points of health.
+LIFE = 5000  # what a unit is worth beyond its health
+EFFECT = 300  # a buff or a curse of ours
+STEP = 20  # standing one cell nearer to an enemy
 
 
 def worth(battle: Battle, team: int, me: int) -> float:
-    units = battle.units
-    health = sum((unit.health + KILL) * (1 if unit.team == team else -1) for unit in units if unit.alive)
-    gaps = [math.dist(units[me].at, unit.at) for unit in units if unit.team != team and unit.alive]
-    return health - STEP * min(gaps, default=0)
+    units, total = battle.units, 0.0
+    living = [unit for unit in units if unit.alive]
+    for unit in living:
+        total += unit.health + LIFE if unit.team == team else -(unit.health + LIFE)
+        total += sum(EFFECT if units[effect.caster].team == team else -EFFECT for effect in unit.effects)
+    gaps = [math.dist(units[me].at, unit.at) for unit in living if unit.team != team]
+    return total - STEP * min(gaps, default=0)
 
 
 class LookAheadBot:

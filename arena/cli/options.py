@@ -52,7 +52,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left:
 
 
 @contextmanager
-def progress_bar(label: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yields a function that advances the bar. It is drawn on standard error, and only on a terminal."""
     from rich.console import Console
     from rich.markup import escape

@@ -1,0 +1,350 @@
+"""Environments for reinforcement learning: PettingZoo's AEC, Gymnasium's, and a vector form on `Batch`.
+
+An observation is `encode` of the team's view with a mask of the legal action ids. A win pays 1 and a loss -1.
+An illegal id ends the episode as a loss, flagged by `illegal_action` in the info.
+"""
+
+import dataclasses
+import operator
+import random
+from typing import Any
+
+import numpy as np
+
+from arena.abilities.setups import Teams, Walls
+from arena.ai.agent import Agent
+from arena.ai.registry import make_agent
+from arena.api import Batch
+from arena.engine.action_ids import ACTION_IDS, legal_by_id
+from arena.engine.actions import Action
+from arena.engine.battle import Battle, View
+from arena.engine.dice import derive_seed
+from arena.engine.encoding import encode
+from arena.engine.features import FEATURE_COUNT
+from arena.engine.playouts import MAX_TURNS
+from arena.engine.rules import Rules
+from arena.engine.standing import Result
+from arena.engine.state import Array
+from arena.engine.vocabulary import TEAM_SIZE
+from arena.errors import ArenaError, DataError, MissingExtraError
+from arena.files import FilePath
+from arena.league.conditions import Conditions
+
+try:
+    import gymnasium
+    from gymnasium import spaces
+    from gymnasium.vector import AutoresetMode, VectorEnv
+    from gymnasium.vector.utils import batch_space
+    from pettingzoo import AECEnv
+except ImportError:
+    raise MissingExtraError("arena.env", "env") from None
+
+Observation = dict[str, Array]
+Info = dict[str, Any]
+
+GYM_ID = "Arena-v0"
+_TEAMS = {"team_0": 0, "team_1": 1}
+_RENDER_MODES = ["ansi", "human"]
+_MOST_DEALS = 1000
+
+
+def observe(view: View) -> tuple[Observation, dict[int, Action]]:
+    """What a policy is shown of a view, and the action for each legal id: all a trained policy needs to play."""
+    actions, mask = legal_by_id(view), bytearray(ACTION_IDS)
+    for number in actions:
+        mask[number] = 1
+    if view.team != view.team_to_act:
+        # The encoding is relative to a unit, so a waiting team sees through the one that is nearest to its turn.
+        view = View(view.memory, view.rules, view.team)
+        own = view.state["units"][0, (view.team or 0) * TEAM_SIZE :][:TEAM_SIZE]
+        view.state["active"] = own["index"][np.argmax(np.where(own["health"], own["initiative_points"], -1))]
+    return {"observation": encode(view), "action_mask": np.frombuffer(mask, np.int8)}, actions
+
+
+def _observation_space() -> spaces.Space[Any]:
+    values = spaces.Box(0, 1, (FEATURE_COUNT,), np.float32)
+    return spaces.Dict({"observation": values, "action_mask": spaces.Box(0, 1, (ACTION_IDS,), np.int8)})
+
+
+def _health_lead(states: Array) -> Array:
+    """Team 0's share of its health less team 1's, from -1 to 1, in each battle."""
+    shares = states["units"]["health"] / states["units"]["max_health"]
+    return shares @ np.repeat([1 / TEAM_SIZE, -1 / TEAM_SIZE], TEAM_SIZE)
+
+
+class _Episode:
+    """One battle, played by action ids."""
+
+    def __init__(self, battle: Battle, health_reward: float) -> None:
+        self.battle, self._health_reward = battle, health_reward
+        self.result: Result | None = None
+        self.is_over = self.is_cut_off = False
+        self._legal: dict[int, Action] | None = None
+        self._lead = 0.0
+
+    def observe(self, team: int) -> Observation:
+        observation, legal = observe(self.battle.view(team))
+        if self.is_over:
+            observation["action_mask"][:] = 0
+        elif legal:
+            self._legal = legal
+        return observation
+
+    def play_id(self, number: Any) -> None:
+        try:
+            action = (self._legal or legal_by_id(self.battle)).get(operator.index(number))
+        except TypeError:
+            raise DataError(f"an action is an integer id, not {number!r:.60}") from None
+        if action:
+            self.play(action)
+        else:
+            self.result, self.is_over = Result(1 - self.battle.team_to_act, "illegal_action"), True
+
+    def play(self, action: Action) -> None:
+        battle = self.battle
+        battle.play(action)
+        self._legal, self.result = None, battle.result
+        self.is_cut_off = not (self.result or battle.rules.turn_limit) and battle.turn >= MAX_TURNS
+        self.is_over = self.is_cut_off or self.result is not None
+
+    def take_reward(self) -> float:
+        """Team 0's, since this was last called."""
+        reward = 0.0 if self.result is None or self.result.winner is None else 1.0 - 2 * self.result.winner
+        if self._health_reward:
+            before, self._lead = self._lead, _health_lead(self.battle.state).item()
+            reward += self._health_reward * (self._lead - before)
+        return reward
+
+    def info(self, team: int) -> Info:
+        if self.result is None:
+            return {}
+        is_offender = self.result.reason == "illegal_action" and self.result.winner != team
+        return self.result.to_json() | {"illegal_action": is_offender}
+
+    def render(self, mode: str | None, team: int | None) -> str | None:
+        drawn = mode and str(self.battle.view(team))
+        if mode == "human":
+            print(drawn)
+        return drawn if mode == "ansi" else None
+
+
+def _render_mode(mode: str | None) -> str | None:
+    if mode not in (None, *_RENDER_MODES):
+        raise DataError(f"render_mode is ansi or human, not {mode!r}")
+    return mode
+
+
+class ArenaAEC(AECEnv):
+    """Agents `team_0` and `team_1`, each of which may act many times in a row.
+
+    `health_reward` times the change in a team's lead in health is added to its rewards.
+    """
+
+    metadata = {"name": "arena_v0", "render_modes": _RENDER_MODES, "is_parallelizable": False}
+
+    def __init__(
+        self,
+        teams: Teams = None,
+        rules: Rules | None = None,
+        map: FilePath = "classic",
+        health_reward: float = 0.0,
+        render_mode: str | None = None,
+    ) -> None:
+        self._conditions, self._health_reward = Conditions.of(teams, rules, map), health_reward
+        self._seeds = random.Random()
+        self.render_mode = _render_mode(render_mode)
+        self.possible_agents = list(_TEAMS)
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: _observation_space() for agent in _TEAMS}
+        self.action_spaces = {agent: spaces.Discrete(ACTION_IDS) for agent in _TEAMS}
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Info | None = None) -> None:
+        if seed is not None:
+            self._seeds.seed(derive_seed(seed, "episodes"))
+        battle = self._conditions.battle(self._seeds.getrandbits(63) if seed is None else seed)
+        self._episode = _Episode(battle, self._health_reward)
+        self.agents = list(_TEAMS)
+        self.rewards, self._cumulative_rewards = dict.fromkeys(_TEAMS, 0.0), dict.fromkeys(_TEAMS, 0.0)
+        self.terminations, self.truncations = dict.fromkeys(_TEAMS, False), dict.fromkeys(_TEAMS, False)
+        self.infos: dict[str, Info] = {agent: {} for agent in _TEAMS}
+        self.agent_selection = self.agents[battle.team_to_act]
+
+    def observe(self, agent: str) -> Observation:
+        return self._episode.observe(_TEAMS[agent])
+
+    def view(self, agent: str) -> View:
+        """For seating an Arena agent, which acts on views."""
+        return self._episode.battle.view(_TEAMS[agent])
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ArenaError("there is no episode under way: call reset()")
+        episode = self._episode
+        if episode.is_over:
+            self._was_dead_step(action)
+            return
+        episode.play_id(action)
+        reward = episode.take_reward()
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.rewards = {"team_0": reward, "team_1": 0.0 - reward}
+        self._accumulate_rewards()
+        self.agent_selection = self.agents[episode.battle.team_to_act]
+        if episode.is_over:
+            self.terminations = dict.fromkeys(_TEAMS, not episode.is_cut_off)
+            self.truncations = dict.fromkeys(_TEAMS, episode.is_cut_off)
+            self.infos = {agent: episode.info(team) for agent, team in _TEAMS.items()}
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> str | None:
+        return self._episode.render(self.render_mode, None)
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo wants this beside `render`."""
+
+
+class ArenaGym(gymnasium.Env[Observation, Any]):
+    """One team against an agent, whose turns are played inside `reset` and `step`.
+
+    `opponent` is a spec, made anew for each episode, or an agent. Without a `team`, each episode picks one.
+    """
+
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 2}
+
+    def __init__(
+        self,
+        opponent: str | Agent = "random",
+        team: int | None = None,
+        teams: Teams = None,
+        rules: Rules | None = None,
+        map: FilePath = "classic",
+        health_reward: float = 0.0,
+        render_mode: str | None = None,
+    ) -> None:
+        if team not in (0, 1, None):
+            raise DataError(f"team must be 0, 1 or None, not {team!r}")
+        self._conditions, self._health_reward = Conditions.of(teams, rules, map), health_reward
+        self._opponent, self._fixed_team = opponent, team
+        self._agent = make_agent(opponent) if isinstance(opponent, str) else opponent
+        self._episode: _Episode | None = None
+        self._mask = np.zeros(ACTION_IDS, np.bool_)
+        self.render_mode = _render_mode(render_mode)
+        self.observation_space, self.action_space = _observation_space(), spaces.Discrete(ACTION_IDS)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        for _ in range(_MOST_DEALS):  # a very short battle can end before this team's first turn
+            battle_seed, agent_seed, coin = self.np_random.integers(2**63, size=3).tolist()
+            self.team = coin % 2 if self._fixed_team is None else self._fixed_team
+            if isinstance(self._opponent, str):
+                self._agent = make_agent(self._opponent, agent_seed)
+            self._episode = _Episode(self._conditions.battle(battle_seed), self._health_reward)
+            observation = self._await_turn(self._episode)
+            if not self._episode.is_over:
+                return observation, {"team": self.team}
+        raise DataError("under these rules, the battle ends before this team's first turn")
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        episode = self._episode
+        if episode is None or episode.is_over:
+            raise gymnasium.error.ResetNeeded("there is no episode under way: call reset()")
+        episode.play_id(action)
+        observation, reward = self._await_turn(episode), episode.take_reward()
+        reward = 0.0 - reward if self.team else reward
+        return observation, reward, episode.result is not None, episode.is_cut_off, episode.info(self.team)
+
+    def _await_turn(self, episode: _Episode) -> Observation:
+        while not episode.is_over and episode.battle.team_to_act != self.team:
+            episode.play(self._agent.act(episode.battle.view(1 - self.team)))
+        observation = episode.observe(self.team)
+        self._mask = observation["action_mask"].astype(np.bool_)
+        if self.render_mode == "human":
+            self.render()
+        return observation
+
+    def action_masks(self) -> Array:
+        """The name that sb3-contrib's MaskablePPO looks for."""
+        return self._mask
+
+    def render(self) -> Any:
+        return self._episode and self._episode.render(self.render_mode, self.team)
+
+
+class _Lanes(Batch):
+    def step_or_forfeit(self, ids: Array) -> tuple[Array, Array, Array]:
+        """Rewards, which battles ended, and which of those by an illegal id."""
+        ids = ids.astype(np.int64)
+        is_illegal = (ids < 0) | (ids >= ACTION_IDS) | ~self.masks[np.arange(len(self)), ids % ACTION_IDS]
+        self._advance(np.where(is_illegal, -1, ids))  # -1 deals a new battle
+        return np.where(is_illegal, -1, self._lanes["reward"]), is_illegal | self._lanes["done"], is_illegal
+
+
+class ArenaVector(VectorEnv[Observation, Any, Array]):
+    """Self-play in many battles. A row belongs to the team to act, `info["team"]`, and a reward to the team
+    that just acted. A battle that ends is replaced in the same step."""
+
+    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+
+    def __init__(
+        self,
+        num_envs: int,
+        teams: Teams = None,
+        rules: Rules | None = None,
+        walls: Walls = None,
+        health_reward: float = 0.0,
+        threads: int | None = None,
+    ) -> None:
+        self._options, self._health_reward = (threads, teams, rules, walls), health_reward
+        self.num_envs, self.batch = num_envs, _Lanes(num_envs, 0, *self._options)
+        self.single_observation_space, self.single_action_space = (
+            _observation_space(),
+            spaces.Discrete(ACTION_IDS),
+        )
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        self.batch = _Lanes(self.num_envs, int(self.np_random.integers(2**63)), *self._options)
+        return self._observe(), {"team": self.batch.team_to_act}
+
+    def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, Info]:
+        ids, batch = np.asarray(actions), self.batch
+        if ids.shape != (self.num_envs,) or ids.dtype.kind not in "iu":
+            raise DataError(f"step takes {self.num_envs} integer ids, not {ids.dtype} of shape {ids.shape}")
+        if self._health_reward:
+            weights, before = self._health_reward * (1 - 2 * batch.team_to_act), _health_lead(batch.states)
+        rewards, done, is_illegal = batch.step_or_forfeit(ids)
+        if self._health_reward:
+            rewards += weights * (_health_lead(batch.states) - before) * ~done
+        info = {"team": batch.team_to_act, "illegal_action": is_illegal}
+        return self._observe(), rewards, done, np.zeros_like(done), info
+
+    def _observe(self) -> Observation:
+        return {
+            "observation": self.batch.observations.copy(),
+            "action_mask": self.batch.masks.astype(np.int8),
+        }
+
+    def action_masks(self) -> Array:
+        return self.batch.masks.copy()
+
+
+aec_env = ArenaAEC
+vector_env = ArenaVector
+
+
+def gym_env(opponent: str | Agent = "random", **options: Any) -> ArenaGym:
+    """An `ArenaGym` with its Gymnasium spec, and none of the wrappers that `gymnasium.make` adds."""
+    env = ArenaGym(opponent, **options)
+    env.spec = dataclasses.replace(gymnasium.spec(GYM_ID), kwargs={"opponent": opponent, **options})
+    return env
+
+
+gymnasium.register(GYM_ID, "arena.env:ArenaGym")
