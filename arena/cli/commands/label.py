@@ -1,0 +1,47 @@
+"""`arena label`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.app import app
+from arena.cli.options import TeamsOption, parse_teams
+
+
+@app.command()
+def label(
+    samples: Annotated[Path, typer.Argument(help="The sample file to add to. It is made if it is missing.")],
+    network: Annotated[
+        str, typer.Option(help="The agent to set against the tree, such as mlp:weights=mine.safetensors.")
+    ] = "mlp",
+    teams: TeamsOption = "presets",
+    seed: Annotated[
+        int | None, typer.Option(help="Picks the positions. [default: new ones each time]")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Port on loopback; 0 picks a free one.")] = 0,
+    open_browser: Annotated[
+        bool, typer.Option("--open/--no-open", help="Open the page in a browser.")
+    ] = True,
+) -> None:
+    """Choose the best action in positions on a board, and save each choice as a training sample."""
+    import secrets
+    import threading
+    import webbrowser
+
+    import arena
+    from arena.server.browser.label_site import serve_labelling
+    from arena.server.browser.labelling import Labelling
+
+    advisers = {"tree": arena.make_agent("tree"), "network": arena.make_agent(network)}
+    session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, parse_teams(teams))
+
+    def show(url: str) -> None:
+        typer.echo(f"Label at {url} (Ctrl-C stops it)")
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    serve_labelling(session, port, show)
+    typer.echo(
+        f"{samples} holds {session.counts.total():,} samples. Train on them: arena train mlp {samples}"
+    )

@@ -1,0 +1,55 @@
+"""A set of rules in words and figures, and what a team comes to under it."""
+
+import functools
+from typing import Any
+
+import arena
+from arena.abilities.teams import attributes, check_team, open_abilities
+from arena.engine.builds import MAX_BORROWED
+from arena.engine.vocabulary import RANKS, SLOTS, TEAM_SIZE
+
+
+@functools.lru_cache(maxsize=4)
+def catalogue(rules: arena.Rules) -> dict[str, Any]:
+    """Abilities and effects are lists by rank."""
+    ranks = range(1, RANKS + 1)
+    return {
+        "rules": rules.digest,
+        "abilities": {name: [_ability(rules, name, rank) for rank in ranks] for name in rules.ability_ids},
+        "effects": {
+            name: [arena.describe_effect(rules, name, rank) for rank in ranks] for name in rules.effect_ids
+        },
+        "roles": rules.role_ids,
+        "genders": list(rules.source["genders"]),
+        "races": {
+            race: {
+                role: dict(zip(("own", "borrowable"), open_abilities(race, role, rules), strict=True))
+                for role in entry["roles"]
+            }
+            for race, entry in rules.source["races"].items()
+        },
+        "slots": SLOTS,
+        "max_borrowed": MAX_BORROWED,
+    }
+
+
+def _ability(rules: arena.Rules, name: str, rank: int) -> dict[str, Any]:
+    described = arena.describe_ability(rules, name, rank)
+    del described["useClass"]
+    return described | {"effects": [effect["id"] for effect in described["effects"]]}
+
+
+def appraise_team(obj: Any, rules: arena.Rules, source: str) -> dict[str, Any]:
+    """The team in its normal form, with the figures that its units would start a battle with."""
+    team = check_team(obj, rules, source)
+    units = arena.new_battle(teams=team, rules=rules).units[:TEAM_SIZE]
+    pools = ("max_health", "max_mana", "max_energy", "weapon_damage")
+    figures = [
+        {
+            "attributes": attributes(build, rules),
+            **{name: getattr(unit, name) for name in pools},
+            **unit.stats,
+        }
+        for build, unit in zip(team["units"], units, strict=True)
+    ]
+    return {"team": team, "figures": figures}

@@ -1,0 +1,183 @@
+"""A labelling session: which position is offered next, and the sample file that the choices go into."""
+
+import hashlib
+import random
+from collections import Counter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+import arena
+from arena.ai import samples
+from arena.ai.mlp import BEHAVIOUR_NAMES, use_classes
+from arena.ai.samples import Sample
+from arena.errors import ArenaError
+from arena.files import write_whole
+from arena.league.replay import Replay
+from arena.lines import pack, read_lines
+from arena.server.browser.mind import reasons
+from arena.server.browser.outlook import outlook
+
+CHOOSER = "human"
+# Enough battles in each round that neighbouring positions differ, and that some can be held out in training.
+BATTLES_A_ROUND = 12
+
+
+class Position(NamedTuple):
+    view: arena.View
+    battle: str
+
+
+class _Step(NamedTuple):
+    """What Undo takes back: a skip or a label, and the sample that a label replaced."""
+
+    position: Position
+    labelled: bool
+    replaced: Sample | None = None
+
+
+def _key(view: arena.View) -> bytes:
+    return hashlib.sha256(orjson.dumps(view.to_json(derived=False))).digest()
+
+
+def _leading(use_class: Any) -> str:
+    return BEHAVIOUR_NAMES[max(range(len(use_class)), key=use_class.__getitem__)]
+
+
+def _behaviour(sample: Sample | samples.Pair) -> str:
+    return _leading(use_classes(sample.view)[sample.action] if isinstance(sample, Sample) else sample.output)
+
+
+class Labelling:
+    def __init__(self, path: Path, advisers: dict[str, arena.Agent], seed: int, teams: Any = None) -> None:
+        """`advisers` make the suggestions. The first also plays the battles that positions come from."""
+        self.path, self.advisers, self.teams = path, advisers, teams
+        self.counts: Counter[str] = Counter()
+        self.labels: dict[bytes, arena.Action] = {}
+        # It changes with the position, so that a second tab or a double click labels nothing unseen.
+        self.number = 0
+        self._rng = random.Random(seed)
+        self._waiting: list[Position] = []
+        self._done: list[_Step] = []
+        self._deal()
+        samples.open_samples(path)
+        for sample in samples.read_samples(path):
+            self._note(sample, 1)
+        self._advance()
+
+    def _note(self, sample: Sample | samples.Pair, change: int) -> None:
+        self.counts[_behaviour(sample)] += change
+        if isinstance(sample, Sample) and change > 0:
+            self.labels[_key(sample.view)] = sample.action
+        elif isinstance(sample, Sample):
+            self.labels.pop(_key(sample.view), None)
+
+    def _deal(self) -> None:
+        """Play a round of battles, and line up their positions, those where the advisers disagree first."""
+        found = []
+        for _ in range(BATTLES_A_ROUND):
+            seed = self._rng.getrandbits(48)
+            battle = arena.new_battle(seed, self.teams)
+            while not battle.result:
+                view = battle.view(battle.team_to_act)
+                advice = [agent.act(view) for agent in self.advisers.values()]
+                if len(view.legal_actions()) > 1:
+                    found.append((len(set(advice)) > 1, self._rng.random(), Position(view, f"label-{seed}")))
+                battle.play(advice[0])
+        self._waiting = [position for *_, position in sorted(found, key=lambda one: one[:2])]
+
+    def _advance(self) -> None:
+        while not self._waiting or _key(self._waiting[-1].view) in self.labels:
+            if self._waiting:
+                self._waiting.pop()
+            else:
+                self._deal()
+        self._offer(self._waiting.pop())
+
+    def _offer(self, position: Position) -> None:
+        self.position = position
+        self.number += 1
+
+    def _replace(self, sample: Sample) -> Sample:
+        """Put a sample in the place of the file's last for the same position, and return that one."""
+        reader, key, lines = samples.LineReader(str(self.path)), _key(sample.view), list[bytes]()
+        found = None
+        for number, line in read_lines(self.path):
+            old = reader.read(number, line)
+            if isinstance(old, Sample) and _key(old.view) == key:
+                found = len(lines), old
+            lines.append(line)
+        if found is None:
+            raise ArenaError(f"{self.path} has been changed by something else; start `arena label` again")
+        place, replaced = found
+        lines[place : place + 1] = samples.to_lines([sample._replace(battle=replaced.battle)])
+        write_whole(self.path, pack(lines, samples.open_samples(self.path).compressed))
+        self._note(replaced, -1)
+        return replaced
+
+    def choose(self, action: arena.Action) -> None:
+        view = self.position.view
+        if refusal := view.refusal(action):
+            raise refusal
+        sample, replaced = Sample(view, action, CHOOSER, self.position.battle), None
+        if _key(view) in self.labels:
+            replaced = self._replace(sample)
+        else:
+            samples.append_samples(self.path, [sample])
+        self._note(sample, 1)
+        self._done.append(_Step(self.position, True, replaced))
+        self._advance()
+
+    def skip(self) -> None:
+        self._done.append(_Step(self.position, False))
+        self._advance()
+
+    def undo(self) -> None:
+        if not self._done:
+            raise ArenaError("there is nothing to undo")
+        position, labelled, replaced = self._done[-1]
+        if replaced:
+            self._replace(replaced)
+            self._note(replaced, 1)
+        elif labelled:
+            self._drop(position)
+        self._done.pop()
+        self._waiting.append(self.position)
+        self._offer(position)
+
+    def _drop(self, position: Position) -> None:
+        sample = Sample(position.view, self.labels[_key(position.view)], CHOOSER, position.battle)
+        *_, written = samples.to_lines([sample])
+        if [line for _, line in read_lines(self.path)][-1:] != [written]:
+            raise ArenaError(f"{self.path} has been changed by something else, so its last sample stays")
+        samples.drop_last_sample(self.path)
+        self._note(sample, -1)
+
+    def take(self, replay: Replay, step: int) -> None:
+        """Offer a replay's position next. A label for it replaces any that the file has."""
+        battle = replay.battle(step)
+        if battle.result:
+            raise ArenaError("the battle is over there; step back to a decision")
+        self._waiting.append(self.position)
+        self._offer(Position(battle.view(battle.team_to_act), f"replay-{replay.seed}"))
+
+    def to_json(self) -> dict[str, Any]:
+        view = self.position.view
+        label = self.labels.get(_key(view))
+        return {
+            "number": self.number,
+            "file": self.path.name,
+            "view": view.to_json(),
+            **outlook(view, far=False),
+            "legal": [
+                {"action": action.to_json(), "behaviour": _leading(use_class)}
+                for action, use_class in use_classes(view).items()
+            ],
+            "minds": [
+                {"agent": name, **reasons(agent, view).to_json()} for name, agent in self.advisers.items()
+            ],
+            "label": label and label.to_json(),
+            "counts": {name: self.counts[name] for name in BEHAVIOUR_NAMES},
+            "can_undo": bool(self._done),
+        }

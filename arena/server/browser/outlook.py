@@ -1,0 +1,155 @@
+"""What will happen before it does: who acts next, where a unit can walk, and what each ability would do.
+
+All of it is played out on a view, so it knows nothing that the player does not.
+"""
+
+import functools
+from typing import Any, NamedTuple
+
+from arena.engine.actions import Action, Cell
+from arena.engine.battle import Battle, View
+from arena.engine.refusals import Refusal
+from arena.engine.rules import Rules
+from arena.engine.units import AbilityInfo
+from arena.engine.vocabulary import CELL, RANKS
+from arena.server.browser import reach
+
+TURNS_AHEAD = 10
+# Never lucky, so a walk costs the most that it can and no cooldown ends early.
+_PLAIN_ROLL = 1 - 1e-6
+_END_TURN = Action("end_turn")
+_ABOUT_THE_AIM = {
+    Refusal.WRONG_TARGET, Refusal.OUT_OF_RANGE, Refusal.OUT_OF_SIGHT, Refusal.CELL_NOT_OPEN,
+    Refusal.REQUIREMENT_UNMET,
+}  # fmt: skip
+
+
+class _Walk(NamedTuple):
+    """The steps to a cell, and how things stand there."""
+
+    path: tuple[Cell, ...]
+    bend: int  # diagonal steps, of which the straightest path has fewest
+    battle: Battle
+    legal: list[Action]
+
+
+def turn_order(view: View) -> list[int]:
+    """The unit to act, then those that would follow if each only ended its turn."""
+    battle, order = Battle(view.memory, view.rules), list[int]()
+    while len(order) < TURNS_AHEAD and not battle.result:
+        order.append(battle.active)
+        battle.play(_END_TURN, roll=_PLAIN_ROLL)
+    return order
+
+
+def outlook(view: View, far: bool = True) -> dict[str, Any]:
+    """`options` is None unless the view's team can choose. Without `far`, a walk is one step."""
+    return _outlook(view.to_bytes(), view.rules, far)
+
+
+@functools.lru_cache(maxsize=64)
+def _outlook(content: bytes, rules: Rules, far: bool) -> dict[str, Any]:
+    view = View.from_bytes(content, rules)
+    can_choose = view.legal_actions() and not view.must_pass
+    options = _options(view, far) if can_choose else None
+    return {"rules": rules.digest, "turn": view.turn, "order": turn_order(view), "options": options}
+
+
+def _walks(view: View, here: Cell, far: bool) -> dict[Cell, _Walk]:
+    """Every cell that the unit to act can end on, its own first and then the nearest."""
+    start = Battle(view.memory, view.rules)
+    found = {here: _Walk((), 0, start, start.legal_actions())}
+    edge = dict(found)
+    while edge:
+        steps = sorted(
+            (walk.bend + (move.to[0] != x and move.to[1] != y), move, (x, y))
+            for (x, y), walk in edge.items()
+            for move in walk.legal
+            if move.type == "move" and move.to and move.to not in found
+        )
+        edge = {}
+        for bend, move, origin in steps:
+            if move.to and move.to not in found:
+                battle = found[origin].battle.copy()
+                battle.play(move, roll=_PLAIN_ROLL)
+                legal = battle.legal_actions() if battle.turn == view.turn else []
+                found[move.to] = _Walk((*found[origin].path, move.to), bend, battle, legal)
+                if far:
+                    edge[move.to] = found[move.to]
+    return found
+
+
+def _options(view: View, far: bool) -> dict[str, Any]:
+    units = view.units
+    me, cells = units[view.active], [unit.at for unit in units]
+    assert me.at is not None
+    walks = _walks(view, me.at, far)
+    ways = list(walks.values())
+    stuck = view.refusal(Action("move", to=me.at))
+    return {
+        "move_cost": me.move_cost,
+        "move_refusal": str(stuck) if stuck and stuck.code not in _ABOUT_THE_AIM else None,
+        "walks": [
+            {
+                "path": walk.path,
+                "energy": len(walk.path) * me.move_cost,
+                "opens": [
+                    (action.ability, action.target)
+                    for action in walk.legal
+                    if action.target is not None and units[action.target].team != me.team
+                ],
+            }
+            for walk in ways[1:]
+        ],
+        "abilities": [_ability(view, carried, cells, ways if far else ways[:1]) for carried in me.abilities],
+    }
+
+
+def _ability(view: View, carried: AbilityInfo, cells: list[Any], walks: list[_Walk]) -> dict[str, Any]:
+    rules, here = view.rules, cells[view.active]
+    row = rules.ability_rows[rules.ability_index[carried.id] * RANKS + carried.rank - 1]
+    jumps = row["target"] == CELL
+    seen, hidden = reach.within(view, here, int(row["range"]))
+    probe = Action("ability", carried.id, to=here) if jumps else Action("ability", carried.id, view.active)
+    blocked = view.refusal(probe)
+    option: dict[str, Any] = carried._asdict() | {
+        "refusal": str(blocked) if blocked and blocked.code not in _ABOUT_THE_AIM else None,
+        "range": seen + hidden if jumps else seen,
+        "hidden": [] if jumps else hidden,
+        "aims": [],
+    }
+    if option["refusal"]:
+        return option
+    if jumps:
+        actions = [action for action in walks[0].legal if action.ability == carried.id]
+    else:
+        actions = [
+            Action("ability", carried.id, unit) for unit in reach.possible_targets(view, int(row["target"]))
+        ]
+    areas = set(reach.areas(rules, int(row["steps"])))
+    option["aims"] = [_aim(view, action, cells, walks, areas) for action in actions]
+    return option
+
+
+def _aim(
+    view: View, action: Action, cells: list[Any], walks: list[_Walk], areas: set[tuple[bool, int]]
+) -> dict[str, Any]:
+    """One use of an ability, after the shortest walk that makes it legal."""
+    aim: dict[str, Any] = {"action": action.to_json(), "at": action.to or cells[action.target or 0]}
+    walk = next((walk for walk in walks if action in walk.legal), None)
+    if walk is None:
+        return aim | {"refusal": str(view.refusal(action))}
+    preview = View(walk.battle.memory, view.rules, view.team).preview(action)
+    moved = [one.to for one in preview.forecasts if one.unit == view.active and one.to]
+    caster = [cells[view.active], *walk.path, *moved][-1]
+    covered = {
+        cell
+        for around_caster, radius in areas
+        for cell in reach.within(view, caster if around_caster else aim["at"], radius)[0]
+    }
+    forecasts = [vars(forecast) for forecast in preview.forecasts]
+    return (
+        aim
+        | vars(preview)
+        | {"refusal": None, "path": walk.path, "area": sorted(covered), "forecasts": forecasts}
+    )

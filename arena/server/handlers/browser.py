@@ -1,0 +1,123 @@
+"""The browser game's pages, and the questions that only a board on a screen asks."""
+
+import asyncio
+import functools
+from typing import Any
+
+from aiohttp import web
+from pydantic import Field
+
+import arena
+from arena.engine.terrain.maps import STYLES
+from arena.errors import ArenaError
+from arena.files import parse_json
+from arena.league.replay import Replay
+from arena.server import messages
+from arena.server.browser import pages, study
+from arena.server.browser.catalogue import appraise_team, catalogue
+from arena.server.browser.mind import mind
+from arena.server.browser.outlook import outlook
+from arena.server.hooks import event
+from arena.server.node import NODE, Node
+from arena.server.refusals import Code, RefusedError
+from arena.server.replies import Json, Reply
+from arena.server.sessions import Session
+from arena.server.store import matches
+
+MAX_TEAM_FILE = 32_000
+
+_own = web.RouteTableDef()
+
+
+class Outlook(Reply):
+    seq: int
+    rules: str = Field(
+        description="The digest of the match's rules, as in `GET /catalogue.json?match=MATCH`."
+    )
+    turn: int
+    order: list[int] = Field(description="The unit to act in `turn`, then those that would follow.")
+    options: Json | None = Field(
+        description="In your turn: `walks` with their paths and costs, and `abilities` with each one's "
+        "`refusal`, the cells in `range`, and for each of its `aims` a preview or a refusal."
+    )
+
+
+class AboutDecision(messages.AboutMatch):
+    seq: int = Field(ge=0, lt=2**31, description="That of the update whose position is meant.")
+
+
+class Mind(Reply):
+    mind: Json = Field(description="`agent`, and the fields of `arena.ai.agent.Explanation`.")
+
+
+class Maps(Reply):
+    maps: dict[str, str] = Field(description="Each style's name and summary, classic first.")
+
+
+@event("maps:list", messages.Empty, Maps)
+async def list_maps(node: Node, session: Session, _: messages.Empty) -> dict[str, Any]:
+    """The styles of map that an unrated match can be played on."""
+    return {"maps": STYLES}
+
+
+@event("match:outlook", messages.AboutMatch, Outlook, cost=2)
+async def get_outlook(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
+    """The coming turn order and what each of your choices would do, worked out from your view alone."""
+    match = await node.referee.get(message.match)
+    team = None if match.result else match.team_of(session.user_id)
+    return {"seq": match.seq, **outlook(match.battle.view(team))}
+
+
+@event("match:mind", AboutDecision, Mind, cost=10)
+async def get_mind(node: Node, session: Session, message: AboutDecision) -> dict[str, Any]:
+    """In a match between two of the server's bots: the reasons of the one to act."""
+    stored = await node.db.read(matches.load, message.match)
+    if stored.row.kind != "exhibition":
+        raise RefusedError(Code.NOT_ALLOWED, "an AI shows its reasons only in replays and against another AI")
+    actions = [arena.Action.parse(move.action) for move in stored.moves if move.action is not None]
+    if message.seq > len(actions):
+        raise RefusedError(Code.STALE, f"the match has had only {len(actions)} actions")
+    so_far = Replay(await node.rules_for(stored.row.rules), stored.row.start, stored.row.seed, actions)
+
+    def think() -> dict[str, Any]:
+        return mind(stored.seats[so_far.battle(message.seq).team_to_act].agent, so_far, message.seq)
+
+    try:
+        return {"mind": await study.bench().run(think)}
+    except ArenaError as error:
+        raise RefusedError(Code.NOT_ALLOWED, str(error)) from None
+
+
+@_own.get("/")
+async def front_page(request: web.Request) -> web.Response:
+    return pages.files()["index.html"].response(request)
+
+
+@functools.lru_cache(maxsize=4)
+def _packed_catalogue(rules: arena.Rules) -> pages.Packed:
+    return pages.pack_json({"ok": True, **catalogue(rules)})
+
+
+@_own.get("/catalogue.json")
+async def get_catalogue(request: web.Request) -> web.Response:
+    node, rules = request.app[NODE], request.app[NODE].rules
+    try:
+        if "match" in request.query:
+            about = messages.parse(messages.AboutMatch, {"match": request.query["match"]})
+            rules = (await node.referee.get(about.match)).rules
+    except RefusedError as refusal:
+        return pages.refuse(request, refusal)
+    return (await asyncio.to_thread(_packed_catalogue, rules)).response(request)
+
+
+@_own.post("/teams/check")
+async def check_team(request: web.Request) -> web.Response:
+    try:
+        team = parse_json(await study.upload(request, MAX_TEAM_FILE), "the team")
+        figures = appraise_team(team, request.app[NODE].rules, "the team")
+    except ArenaError as error:
+        return pages.refuse(request, error)
+    return pages.pack_json({"ok": True, **figures}).response(request)
+
+
+routes = [*_own, *pages.routes, *study.routes]

@@ -1,0 +1,136 @@
+// A live match as the screen shows it: updates wait in line, so that each action can be followed.
+import { call } from "../net.js";
+import { store, tempo } from "../store.js";
+import { sleep } from "../ui.js";
+import { sameCell, teamOf } from "../words.js";
+import { durationOf } from "./effects.js";
+
+const STEP = 140;
+// Beyond this many waiting actions the show speeds up, so that it does not eat the player's clock.
+const BACKLOG = 8;
+
+export class Feed {
+  /** `frame` is the update on show, `recent` the last few, and `busy` is set while the player's actions are sent. */
+  state = store({ frame: null, recent: [], log: [], outlook: null, busy: false, paused: false, error: null });
+  #waiting = [];
+  #latest = null;
+  #timer = null;
+  #closed = false;
+
+  constructor(match) {
+    this.match = match;
+  }
+
+  #set(changes) {
+    this.state.set({ ...this.state.get(), ...changes });
+  }
+
+  close() {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+  }
+
+  /** Catch up, at the start and after each reconnect. */
+  async sync() {
+    try {
+      this.receive(await call("match:watch", { match: this.match }));
+      this.#look();
+    } catch (error) {
+      if (error.code !== "offline") this.#set({ error });
+    }
+  }
+
+  receive(update) {
+    if (update.match !== this.match || this.#closed) return;
+    const last = this.#latest;
+    const endsAt = update.deadline && performance.now() + 1000 * (update.deadline - update.now);
+    if (last && update.seq <= last.seq) {
+      if (update.seq === last.seq) last.endsAt = endsAt; // An outage gives the clock its time back.
+      return;
+    }
+    const frame = (this.#latest = { ...update, endsAt });
+    const missedSome = last ? frame.seq > last.seq + 1 || frame.ok : frame.seq > 0;
+    if (missedSome) this.#recall();
+    this.#waiting = missedSome ? [frame] : [...this.#waiting, frame];
+    // What follows the player's own choice shows at once.
+    if (!this.#timer || missedSome || this.state.get().frame?.legal.length) this.#next();
+  }
+
+  pause(paused) {
+    this.#set({ paused });
+    if (!paused) this.#next();
+  }
+
+  step() {
+    this.#next(true);
+  }
+
+  #next(forced = false) {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+    const { recent, log, paused, frame: shown } = this.state.get();
+    if (!this.#waiting.length || (paused && shown && !forced)) return;
+    const frame = this.#waiting.shift();
+    const told = log.at(-1)?.seq >= frame.seq ? [] : frame.events.map((event) => ({ ...event, seq: frame.seq }));
+    this.#set({ frame, recent: [...recent.slice(-2), frame], log: [...log, ...told] });
+    if (!this.state.get().busy && (frame.legal.length || frame.view.turn !== shown?.view.turn)) this.#look();
+    const hurry = frame.team !== null && this.#waiting.length > BACKLOG ? 0.6 : 1;
+    const hold = document.hidden ? 0 : durationOf(frame.events) * tempo() * hurry;
+    if (hold) this.#timer = setTimeout(() => this.#next(), hold);
+    else this.#next();
+  }
+
+  async #look() {
+    const outlook = await call("match:outlook", { match: this.match }).catch(() => null);
+    if (!outlook) return;
+    // The server may be turns ahead of the screen, so the order is kept by turn.
+    const coming = Object.fromEntries(outlook.order.map((unit, place) => [outlook.turn + place, unit]));
+    const before = this.state.get().outlook;
+    if (before?.seq !== outlook.seq) this.#set({ outlook: { ...outlook, turns: { ...before?.turns, ...coming } } });
+  }
+
+  async #recall() {
+    const past = await call("match:log", { match: this.match }).catch(() => null);
+    if (!past) return;
+    const since = this.state.get().log.filter((event) => event.seq > past.seq);
+    this.#set({ log: [...past.events.map((event) => ({ ...event, seq: past.seq })), ...since] });
+  }
+
+  /** The unit to act, then those to come, as far as is known. */
+  get order() {
+    const { frame, outlook } = this.state.get();
+    const known = { ...outlook?.turns };
+    for (const { view } of [...this.#waiting, frame]) known[view.turn] = view.active;
+    const order = [];
+    while (order.length < 10 && known[frame.view.turn + order.length] !== undefined) {
+      order.push(known[frame.view.turn + order.length]);
+    }
+    return order.filter((unit, place) => !place || frame.view.units[unit].health > 0);
+  }
+
+  get myNextUnit() {
+    const { view, team } = this.state.get().frame;
+    const mine = (unit) => teamOf(unit) === team;
+    return this.order.find(mine) ?? [...view.units.keys()].filter(mine).sort((a, b) => view.units[b].health - view.units[a].health)[0];
+  }
+
+  /** Play actions one after another, stopping if a step meets something unseen or the turn ends. */
+  async play(actions) {
+    if (this.state.get().busy) return;
+    const { view: start } = this.#latest;
+    let { seq } = this.state.get().frame;
+    this.#set({ busy: true });
+    try {
+      for (const action of actions) {
+        ({ seq } = await call("match:act", { match: this.match, seq, action }));
+        if (action === actions.at(-1)) break;
+        await sleep(STEP * tempo());
+        const { view } = this.#latest;
+        if (view.turn !== start.turn || !sameCell(view.units[view.active].at, action.to)) break;
+      }
+    } finally {
+      this.#set({ busy: false });
+      this.#look();
+    }
+  }
+}

@@ -1,0 +1,34 @@
+// The server's plain HTTP side: the catalogue, teams and replays.
+
+/** A failure that a player should read about, as opposed to a fault in this code. */
+export const refusal = ({ code, message }) => Object.assign(new Error(message), { code });
+
+export async function request(path, options) {
+  try {
+    return await fetch(path, options);
+  } catch {
+    throw refusal({ code: "offline", message: "the server does not answer" });
+  }
+}
+
+/** GET, or with a body (text or a file) POST. */
+export async function ask(path, body, headers = {}) {
+  const posting = { method: "POST", body, headers: { "Content-Type": "application/json", ...headers } };
+  const response = await request(path, body === undefined ? { headers } : posting);
+  if (!response.ok) throw refusal({ code: "failed", message: `the server answered ${response.status}` });
+  const answer = await response.json();
+  if (!answer.ok) throw refusal(answer.error);
+  return answer;
+}
+
+let usual;
+
+/** The server's rules in words, or those of a match that began under others. */
+export async function loadCatalogue(match, digest) {
+  usual ??= ask("/catalogue.json").catch((error) => {
+    usual = null;
+    throw error;
+  });
+  const catalogue = await usual;
+  return !digest || catalogue.rules === digest ? catalogue : ask(`/catalogue.json?match=${match}`);
+}

@@ -1,0 +1,203 @@
+// The team builder. The server checks each change and says what it comes to.
+import { html, useState } from "../../vendor/preact.js";
+import { AbilityFigures, AbilityText, Tile } from "../battle/cards.js";
+import { ask, loadCatalogue } from "../http.js";
+import { call } from "../net.js";
+import { chosenTeam, kept, useStore } from "../store.js";
+import { Choice, FileButton, Icon, Portrait, Select, Waiting } from "../ui.js";
+import { attempt, download, go, sentence, toast, useLoad, useTitle } from "../ui.js";
+import { abilityAt, percent, spaced, span, titled, whole } from "../words.js";
+import { Triangle } from "./triangle.js";
+
+const draft = kept("draft", null);
+const USUAL_RANK = 3;
+
+const POOLS = { max_health: "health", max_mana: "mana", max_energy: "energy" };
+const SHARES = "attack_power spell_power hit crit dodge block luck physical_resist magic_resist health_regen mana_regen".split(" ");
+
+function Figures({ figures }) {
+  if (!figures) return null;
+  const rows = [
+    ["weapon", span(figures.weapon_damage)],
+    ["initiative", figures.initiative],
+    ...SHARES.map((name) => [spaced(name), percent(figures[name], 1)]),
+  ];
+  return html`<div class="pools">
+      ${Object.entries(POOLS).map(
+        ([key, pool]) => html`<p class="figure ${pool}"><${Icon} name=${pool} /><b data-figure=${key}>${whole(figures[key])}</b>${pool}</p>`,
+      )}
+    </div>
+    <dl class="stats">${rows.map(([name, value]) => html`<div><dt>${sentence(name)}</dt><dd>${value}</dd></div>`)}</dl>`;
+}
+
+/** The unit with another race or role. What that closes to it is dropped, and a new role brings its own abilities. */
+function recast(unit, catalogue, race, role) {
+  const { own, borrowable } = catalogue.races[race][role];
+  const abilities =
+    role === unit.role
+      ? unit.abilities.filter(({ id }) => own.includes(id) || borrowable.includes(id))
+      : own.slice(0, catalogue.slots).map((id) => ({ id, rank: USUAL_RANK }));
+  return { ...unit, race, role, abilities };
+}
+
+function Identity({ unit, catalogue, onChange }) {
+  const { races, roles, genders } = catalogue;
+  const setRace = (race) => onChange(recast(unit, catalogue, race, unit.role in races[race] ? unit.role : Object.keys(races[race])[0]));
+  const raceFor = (role) => [unit.race, ...Object.keys(races)].find((race) => role in races[race]);
+  const named = (ids) => ids.map((id) => [id, titled(id)]);
+  return html`<h2>Role</h2>
+    <${Choice}
+      label="Role"
+      kind="roles"
+      options=${roles.filter(raceFor).map((role) => [role, html`<${Portrait} role=${role} />${titled(role)}`])}
+      value=${unit.role}
+      onChange=${(role) => onChange(recast(unit, catalogue, raceFor(role), role))}
+    />
+    <h2>Race and gender</h2>
+    <${Choice} label="Race" options=${named(Object.keys(races).filter((race) => unit.role in races[race]))} value=${unit.race} onChange=${setRace} />
+    <${Choice} label="Gender" options=${named(genders)} value=${unit.gender} onChange=${(gender) => onChange({ ...unit, gender })} />
+    <p class="dim">They raise the attributes' ceilings, and the race decides whose abilities can be borrowed.</p>`;
+}
+
+function Loadout({ unit, catalogue, onChange }) {
+  const { own, borrowable } = catalogue.races[unit.race][unit.role];
+  const { abilities } = unit;
+  const set = (next) => onChange({ ...unit, abilities: next });
+  const borrowed = abilities.filter(({ id }) => !own.includes(id)).length;
+  const [pointed, setPointed] = useState(null);
+  const offer = (id) => {
+    const ability = abilityAt(catalogue, { id, rank: USUAL_RANK });
+    const carried = abilities.some((one) => one.id === id);
+    function toggle() {
+      setPointed(id);
+      if (carried) set(abilities.filter((one) => one.id !== id));
+      else if (abilities.length >= catalogue.slots) toast(`A unit carries ${catalogue.slots} abilities. Remove one first.`);
+      else if (!own.includes(id) && borrowed >= catalogue.max_borrowed) toast(`A unit may borrow ${catalogue.max_borrowed} abilities. Remove one first.`);
+      else set([...abilities, { id, rank: USUAL_RANK }]);
+    }
+    return html`<button aria-pressed=${String(carried)} onClick=${toggle} onPointerEnter=${() => setPointed(id)} onfocus=${() => setPointed(id)}>
+      <${Tile} ability=${ability} />${ability.name}
+    </button>`;
+  };
+  const about = [...own, ...borrowable].includes(pointed) && abilityAt(catalogue, { id: pointed, rank: USUAL_RANK });
+  return html`<section class="panel loadout">
+      <h2>Abilities <small>${abilities.length} of ${catalogue.slots}</small></h2>
+      ${abilities.map((carried, slot) => {
+        const ability = abilityAt(catalogue, carried);
+        return html`<article key=${carried.id} class="carried">
+          <${Tile} ability=${ability} />
+          <div class="grow">
+            <div class="carried-head">
+              <h3>${ability.name}</h3>
+              <${Choice}
+                label="Rank of ${ability.name}"
+                options=${catalogue.abilities[carried.id].map(({ rank }) => [rank, rank])}
+                value=${carried.rank}
+                onChange=${(rank) => set(abilities.with(slot, { ...carried, rank }))}
+              />
+              <button class="quiet small" aria-label="Remove ${ability.name}" onClick=${() => set(abilities.toSpliced(slot, 1))}>✕</button>
+            </div>
+            <${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} />
+          </div>
+        </article>`;
+      })}
+      ${abilities.length < catalogue.slots && html`<p class="empty">Room for ${catalogue.slots - abilities.length} more.</p>`}
+    </section>
+    <section class="panel shop">
+      <h2>${titled(unit.role)}'s own</h2>
+      <div class="offers">${own.map(offer)}</div>
+      <h2>To borrow <small>${borrowed} of ${catalogue.max_borrowed}</small></h2>
+      <div class="offers">${borrowable.map(offer)}</div>
+      ${about &&
+      html`<div class="about"><h3>${about.name}</h3><${AbilityFigures} ability=${about} /><${AbilityText} ability=${about} catalogue=${catalogue} /></div>`}
+    </section>`;
+}
+
+/** Whether a kept draft can be shown under this server's rules. */
+const fits = (team, { races, abilities }) =>
+  team?.units?.every((unit) => races[unit.race]?.[unit.role] && unit.abilities.every(({ id }) => id in abilities));
+
+export default function Builder() {
+  useTitle("Teams");
+  const [saves, setSaves] = useState(0);
+  const { data, error } = useLoad(() => Promise.all([loadCatalogue(), call("teams:list")]), [saves]);
+  if (!data) return html`<${Waiting} error=${error} />`;
+  return html`<${Workbench} catalogue=${data[0]} ...${data[1]} onSaved=${() => setSaves(saves + 1)} />`;
+}
+
+function Workbench({ catalogue, teams, presets, onSaved }) {
+  const mine = (preset) => ({ ...preset, name: `My ${preset.name}`, summary: "" });
+  const starts = new Map([
+    ...teams.map((one) => [`Yours: ${one.name}`, one]),
+    ...Object.values(presets).map((one) => [`Preset: ${one.name}`, mine(one)]),
+  ]);
+  const team = fits(useStore(draft), catalogue) ? draft.get() : [...starts.values()][0];
+  const [index, setIndex] = useState(0);
+  const units = JSON.stringify({ units: team.units });
+  const checked = useLoad(() => ask("/teams/check", units), [units]);
+  const unit = team.units[index];
+  const figures = checked.data?.figures[index];
+  const onChange = (next) => draft.set({ ...team, units: team.units.with(index, next) });
+
+  async function save() {
+    const saved = await call("teams:save", { team });
+    chosenTeam.set(`saved:${saved.team.name}`);
+    toast(`Saved. ${saved.team.name} is now your team.`);
+    onSaved();
+  }
+  const remove = attempt(async () => {
+    await call("teams:delete", { name: team.name });
+    toast("Deleted. It stays on this page, so Save brings it back.");
+    draft.set(team);
+    onSaved();
+  });
+  const load = attempt(async (file) => {
+    draft.set((await ask("/teams/check", file)).team);
+    toast(`Opened ${file.name}. Save it to play it.`);
+  });
+  const stored = teams.find(({ name }) => name === team.name);
+
+  return html`<div class="page builder">
+    <h1>Team builder</h1>
+    <section class="panel toolbar" aria-label="The team">
+      <label class="field grow"><span>Team name</span>
+        <input value=${team.name} maxlength="40" onInput=${(event) => draft.set({ ...team, name: event.target.value })} />
+      </label>
+      <${Select}
+        label="Start from"
+        options=${[["", "Choose…"], ...[...starts.keys()].map((key) => [key, key])]}
+        value=""
+        onChange=${(key) => key && draft.set(starts.get(key))}
+      />
+      <div class="row">
+        <button class="primary" onClick=${attempt(() => save().then(() => go("/")))}>Save and play</button>
+        <button onClick=${attempt(save)}>Save</button>
+        <${FileButton} onFile=${load}>Import<//>
+        <button onClick=${() => download(`${team.name || "team"}.json`, `${JSON.stringify(team, null, 2)}\n`)}>Export</button>
+        ${stored && html`<button class="quiet" onClick=${remove}>Delete</button>`}
+      </div>
+    </section>
+    ${checked.error && html`<p class="refusal" role="alert">${sentence(checked.error.message)}</p>`}
+    <${Choice}
+      label="Unit"
+      kind="members"
+      options=${team.units.map((one, place) => [
+        place,
+        html`<${Portrait} role=${one.role} />
+          <span><b>${titled(one.role)}</b><span class="line dim">${titled(one.race)}</span></span>
+          <span class="kit">${one.abilities.map((carried) => html`<${Tile} ability=${abilityAt(catalogue, carried)} />`)}</span>`,
+      ])}
+      value=${index}
+      onChange=${setIndex}
+    />
+    <div class="bench">
+      <section class="panel stack">
+        <${Identity} unit=${unit} catalogue=${catalogue} onChange=${onChange} />
+        <h2>Attributes</h2>
+        <${Triangle} weights=${unit.weights} attributes=${figures?.attributes} onChange=${(weights) => onChange({ ...unit, weights })} />
+        <${Figures} figures=${figures} />
+      </section>
+      <${Loadout} unit=${unit} catalogue=${catalogue} onChange=${onChange} />
+    </div>
+  </div>`;
+}

@@ -1,0 +1,125 @@
+// A live match, played or watched.
+import { html, useEffect, useLayoutEffect, useMemo, useState } from "../../vendor/preact.js";
+import { useAiming } from "../battle/aiming.js";
+import { Coach } from "../battle/coach.js";
+import { Feed } from "../battle/feed.js";
+import { Hand } from "../battle/hand.js";
+import { Inspector } from "../battle/inspector.js";
+import { Mind, useMind } from "../battle/mind.js";
+import { Result, outcomeTitle, useRematch } from "../battle/result.js";
+import { Log, Stage } from "../battle/stage.js";
+import { loadCatalogue } from "../http.js";
+import { call, link, mention, useEvent } from "../net.js";
+import { SPEEDS, guidedMatch, hasPlayed, speed, tempo, useStore } from "../store.js";
+import { Choice, Dialog, Icon, Select, Waiting, attempt, useKeys, useLoad, useTitle } from "../ui.js";
+import { reasonText, teamOf, titled, unitName } from "../words.js";
+import { Chat } from "./chat.js";
+
+export default function MatchScreen({ path: [match] }) {
+  const feed = useMemo(() => new Feed(match), [match]);
+  const state = useStore(feed.state);
+  const { epoch } = useStore(link);
+  useEvent("match:update", (update) => feed.receive(update));
+  useLayoutEffect(() => void feed.sync(), [epoch]);
+  useLayoutEffect(
+    () => () => {
+      feed.close();
+      mention("match:unwatch");
+    },
+    [],
+  );
+  const digest = state.outlook?.rules;
+  const rules = useLoad(() => digest && loadCatalogue(match, digest), [digest, epoch]);
+  if (!state.frame || !rules.data) return html`<${Waiting} error=${state.error ?? rules.error} />`;
+  return html`<${Match} feed=${feed} catalogue=${rules.data} ...${state} />`;
+}
+
+function Resign({ match }) {
+  const [asking, setAsking] = useState(false);
+  const resign = attempt(() => call("match:resign", { match }).finally(() => setAsking(false)));
+  return html`<button class="quiet" onClick=${() => setAsking(true)}><${Icon} name="flag" />Resign</button>
+    ${asking &&
+    html`<${Dialog} title="Resign this match?" onClose=${() => setAsking(false)}>
+      <p>It counts as a loss.</p>
+      <div class="row">
+        <button onClick=${() => setAsking(false)}>Keep playing</button>
+        <button class="danger" onClick=${resign}>Resign</button>
+      </div>
+    <//>`}`;
+}
+
+function Watching({ feed, frame, paused }) {
+  const canPause = frame.kind === "exhibition";
+  useKeys(canPause ? { " ": () => feed.pause(!paused), n: () => feed.step() } : {});
+  return html`<div class="controls">
+    <p><${Icon} name="watch" /> Watching ${unitName(frame.view, frame.view.active)}</p>
+    ${canPause && html`<button onClick=${() => feed.pause(!paused)}>${paused ? "Resume" : "Pause"}</button>`}
+    ${paused && html`<button onClick=${() => feed.step()}>Next action</button>`}
+  </div>`;
+}
+
+function Match({ feed, catalogue, frame, recent, log, outlook, busy, paused }) {
+  const { match, view, team, result, players } = frame;
+  const home = team ?? 0;
+  const betweenBots = frame.kind === "exhibition";
+  const myTurn = !result && teamOf(view.active) === team;
+  const options = myTurn && !busy && outlook.seq === frame.seq ? outlook.options : null;
+  const aiming = useAiming(view, options, attempt((actions) => feed.play(actions)));
+  const timed = !result && !players[teamOf(view.active)].bot;
+  const scene = { view, home, catalogue, players, order: feed.order, over: Boolean(result), endsAt: timed && frame.endsAt };
+
+  const [tab, setTab] = useState(betweenBots ? "mind" : "log");
+  const [unread, setUnread] = useState(false);
+  useEvent("chat:message", (line) => line.match === match && tab !== "chat" && setUnread(true));
+  const thinking = tab === "mind" && !result;
+  const thought = useLoad(() => thinking && call("match:mind", { match, seq: frame.seq }), [thinking, frame.seq]);
+  const mind = useMind(thinking ? thought.data?.mind : null);
+
+  const [showResult, setShowResult] = useState(false);
+  const rematch = useRematch(match);
+  useEffect(() => {
+    if (!result) return;
+    if (team !== null) hasPlayed.set(true);
+    const timer = setTimeout(() => setShowResult(true), frame.events.length ? 1300 * tempo() : 0);
+    return () => clearTimeout(timer);
+  }, [Boolean(result)]);
+  useTitle(result ? outcomeTitle(frame) : myTurn ? "Your turn" : `${players[0].name} v ${players[1].name}`);
+
+  let controls = html`<${Watching} feed=${feed} frame=${frame} paused=${paused} />`;
+  if (result) {
+    controls = html`<div class="controls">
+      <p><b>${outcomeTitle(frame)}.</b> ${reasonText(result)}</p>
+      ${team !== null && !showResult && rematch}
+      <button onClick=${() => setShowResult(true)}>Result</button>
+    </div>`;
+  } else if (team !== null) {
+    const status = !myTurn ? "is next for you" : frame.legal.length ? "to act" : "cannot act";
+    controls = html`<${Hand} scene=${scene} aiming=${aiming} index=${feed.myNextUnit} status=${status} />`;
+  }
+  const tabs = [["log", "Log"], betweenBots ? ["mind", "AI's mind"] : ["chat", unread ? "Chat •" : "Chat"]];
+  const guided = useStore(guidedMatch) === match && !result;
+  return html`<${Stage}
+    title="${players[0].name} against ${players[1].name}"
+    step=${frame.seq}
+    scene=${scene}
+    aiming=${aiming}
+    board=${{ frames: recent, idea: thought.stale ? mind.idea && { heat: mind.idea.heat } : mind.idea }}
+    overlay=${myTurn && frame.legal.length > 0 && html`<p key=${view.turn} class="banner" role="status">Your turn</p>`}
+    controls=${controls}
+    tools=${html`<${Select} label="Speed" options=${SPEEDS.map((one) => [one, titled(one)])} value=${useStore(speed)} onChange=${speed.set} />
+      ${team !== null && !result && html`<${Resign} match=${match} />`}`}
+  >
+    ${guided && html`<${Coach} scene=${scene} aiming=${aiming} log=${log} />`}
+    ${(tab !== "mind" || aiming.subject !== null) && html`<${Inspector} scene=${scene} aiming=${aiming} />`}
+    <section class="panel tabbed ${tab === "mind" ? "studying" : ""}" aria-label="Log and chat">
+      <${Choice} label="Panel" kind="tabs" options=${tabs} value=${tab} onChange=${(next) => (setTab(next), setUnread(false))} />
+      <div class=${tab === "log" ? "pane" : "unseen-text"}><${Log} events=${log} home=${home} /></div>
+      ${tab === "chat" && html`<${Chat} match=${match} readOnly=${team === null} />`}
+      ${tab === "mind" &&
+      html`<div class="pane scrolls" tabindex="0" role="group" aria-label="The AI's mind">
+        ${result ? html`<p class="dim">Open the replay to study any decision.</p>` : html`<${Mind} state=${mind} scene=${scene} error=${thought.error} />`}
+      </div>`}
+    </section>
+    ${showResult && html`<${Result} ...${{ frame, home, log, rematch }} onClose=${() => setShowResult(false)} />`}
+  <//>`;
+}

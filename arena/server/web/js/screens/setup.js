@@ -1,0 +1,120 @@
+// Choosing a team, a map and a bot, and starting a match with them.
+import { html } from "../../vendor/preact.js";
+import { call } from "../net.js";
+import { chosenMap, guidedMatch, tempo, useStore } from "../store.js";
+import { Portrait, Select, go, sentence } from "../ui.js";
+import { spaced, titled } from "../words.js";
+
+const BOT_PACE = 0.3;
+
+export async function loadChoices() {
+  const [bots, teams, maps] = await Promise.all(["bots:list", "teams:list", "maps:list"].map((event) => call(event)));
+  return { ...bots, ...teams, ...maps };
+}
+
+/** A team's key is "" for any preset, "random", "preset:ID" or "saved:NAME". */
+function teamsByKey({ teams, presets }) {
+  return new Map([
+    ["", { name: "Surprise me", summary: "One of the presets, picked by lot.", send: null }],
+    ...teams.map((team) => [`saved:${team.name}`, { ...team, name: `${team.name} (yours)`, send: team }]),
+    ...Object.entries(presets).map(([id, team]) => [`preset:${id}`, { ...team, send: id }]),
+    ["random", { name: "Random builds", summary: "Three units built by the dice.", send: "random" }],
+  ]);
+}
+
+export const teamToSend = (choices, key) => teamsByKey(choices).get(key)?.send ?? null;
+export const mapToSend = ({ maps }) => Object.keys(maps).slice(1).find((style) => style === chosenMap.get());
+
+export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
+  const teams = teamsByKey(choices);
+  const key = teams.has(value) ? value : "";
+  const { units, summary } = teams.get(key);
+  return html`<div class="picker">
+    <${Select} label=${label} options=${[...teams].map(([one, { name }]) => [one, name])} value=${key} onChange=${onChange} />
+    <p class="dim">
+      ${units && html`<span class="trio">${units.map(({ role }) => html`<${Portrait} role=${role} />`)}</span>`}
+      ${summary || units.map(({ role }) => titled(role)).join(", ")}
+    </p>
+  </div>`;
+}
+
+export function MapPicker({ choices }) {
+  useStore(chosenMap);
+  const style = mapToSend(choices) ?? Object.keys(choices.maps)[0];
+  return html`<div class="picker">
+    <${Select} label="Map" options=${Object.keys(choices.maps).map((name) => [name, titled(name)])} value=${style} onChange=${chosenMap.set} />
+    <p class="dim">${choices.maps[style]}</p>
+  </div>`;
+}
+
+function Setting({ name, schema, value, onChange }) {
+  const label = sentence(spaced(name));
+  const { type, minimum = schema.exclusiveMinimum, maximum = schema.exclusiveMaximum } = schema;
+  if (schema.enum) {
+    const options = schema.enum.map((option) => [String(option), titled(String(option))]);
+    const pick = (text) => onChange(schema.enum.find((option) => String(option) === text));
+    return html`<${Select} label=${label} options=${options} value=${String(value)} onChange=${pick} />`;
+  }
+  const input =
+    type === "boolean"
+      ? html`<input type="checkbox" checked=${value} onChange=${(event) => onChange(event.target.checked)} />`
+      : html`<input
+          type="number"
+          required
+          min=${minimum}
+          max=${maximum}
+          step=${type === "integer" ? 1 : "any"}
+          value=${value}
+          onChange=${(event) => event.target.value !== "" && onChange(event.target.valueAsNumber)}
+        />`;
+  const bounds = minimum !== undefined && maximum !== undefined ? ` (${minimum} to ${maximum})` : "";
+  return html`<label class="field" title=${schema.description}><span>${label}${bounds}</span>${input}</label>`;
+}
+
+/** `bot` is {agent, settings} or {level}, with the key of its `team`. */
+export function BotPicker({ choices, bot, onChange, label = "Opponent" }) {
+  const options = [
+    ...choices.levels.map(({ name, rating }) => [`level:${name}`, `Level: ${titled(name)} (${rating})`]),
+    ...choices.agents.map(({ name }) => [`agent:${name}`, `Agent: ${name}`]),
+  ];
+  const agent = choices.agents.find(({ name }) => name === bot.agent);
+  function pick(option) {
+    const [, kind, name] = option.match(/^(\w+):(.*)$/);
+    onChange({ team: bot.team, [kind]: name });
+  }
+  return html`<div class="picker">
+      <${Select} label=${label} options=${options} value=${agent ? `agent:${bot.agent}` : `level:${bot.level}`} onChange=${pick} />
+      ${agent && html`<p class="dim">${agent.summary}</p>`}
+    </div>
+    <div class="settings">
+      ${Object.entries(agent?.settings.properties ?? {}).map(
+        ([name, schema]) =>
+          html`<${Setting}
+            key=${bot.agent + name}
+            name=${name}
+            schema=${schema}
+            value=${bot.settings?.[name] ?? schema.default}
+            onChange=${(value) => onChange({ ...bot, settings: { ...bot.settings, [name]: value } })}
+          />`,
+      )}
+    </div>
+    <${TeamPicker} label="${label}'s team" choices=${choices} value=${bot.team} onChange=${(team) => onChange({ ...bot, team })} />`;
+}
+
+export async function playBot(wish) {
+  const { match } = await call("match:bot", { ...wish, pace: BOT_PACE * tempo() });
+  go(`/match/${match}`);
+  return match;
+}
+
+/** Against recruits with one weak ability each, who come to meet the player, so that it is soon over. */
+export async function playGuided({ presets }) {
+  const [first] = Object.values(presets);
+  const units = first.units.map((unit) => ({
+    ...unit,
+    weights: { strength: 0, dexterity: 1, intellect: 0 },
+    abilities: [{ ...unit.abilities[0], rank: 1 }],
+  }));
+  const team = "deadeye" in presets ? "deadeye" : null;
+  guidedMatch.set(await playBot({ agent: "greedy", team, bot_team: { name: "Recruits", units } }));
+}

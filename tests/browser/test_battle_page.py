@@ -1,0 +1,175 @@
+"""Battles played in Chromium."""
+
+import re
+
+import pytest
+
+from tests.browser import rig
+
+pytestmark = pytest.mark.slow
+
+
+def number(text):
+    return int(re.sub(r"\D", "", text))
+
+
+def reading(page, selector):
+    """A meter's value now, without any forecast after it."""
+    return number(page.locator(f"{selector} .reading").text_content().split("→")[0])
+
+
+def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visit, expect):
+    guest = visit()
+    page = guest.page
+    guest.press("Play a guided first battle")
+    expect(page.locator(".coach")).to_contain_text("Welcome")
+    guest.fight()
+    expect(page.locator("dialog.result h2")).to_have_text(re.compile("Victory|Defeat|Draw"))
+    assert page.locator(".log-damage").count() > 3
+    finished = page.url
+
+    guest.follow("Replay")
+    expect(page.locator(".graph")).to_be_visible()
+    page.keyboard.press("End")
+    expect(page.locator(".scrubber")).to_contain_text(re.compile("wins|draw"))
+
+    page.goto(finished)
+    guest.press("Rematch")
+    assert guest.page.wait_for_selector(rig.MY_TURN) and page.url != finished
+
+
+def test_one_click_starts_a_battle_and_a_reload_in_mid_turn_resumes_it(visit, expect):
+    guest = visit()
+    page = guest.page
+    page.locator(".level").first.click()
+    assert guest.my_turn()
+    cell = page.locator("[data-walk]").last.get_attribute("data-walk")
+    page.mouse.move(*guest.middle("[data-walk]"))
+    expect(page.locator(".inspector")).to_contain_text(re.compile(rf"Walk to {cell}.*\d+ energy"))
+    page.mouse.click(*guest.middle("[data-walk]"))
+    expect(page.locator(".token:has(.halo)")).to_have_attribute("data-at", cell)
+    assert guest.my_turn()
+    energy, turn = reading(page, ".hand .energy"), page.text_content(".turn")
+
+    for again in (page.reload, lambda: page.goto(page.url.split("#")[0])):
+        again()
+        expect(page.locator(".token:has(.halo)")).to_have_attribute("data-at", cell)
+        expect(page.locator(".log")).to_contain_text(f"moves to {cell}")
+        assert guest.my_turn()
+        assert (reading(page, ".hand .energy"), page.text_content(".turn")) == (energy, turn)
+    guest.end_turn()
+
+
+def test_the_preview_and_a_duration_on_screen_agree_with_what_happens(visit, expect):
+    ann, bob = visit(), visit()
+    for player in (ann, bob):
+        player.page.get_by_label("Your team").select_option(label="Plague")
+        player.press("Rated match")
+    hits, expiries, watched = 0, 0, None
+    while hits < 2 or not expiries:
+        for player in (ann, bob):
+            player.page.wait_for_selector(".stage")
+        ann.page.wait_for_selector(f"{rig.MY_TURN}, .hand:not(.acting)")
+        mover = ann if ann.page.locator(rig.MY_TURN).count() else bob
+        if not mover.page.locator(rig.MY_TURN).count():
+            ann.page.wait_for_timeout(50)
+            continue
+        page = mover.page
+        turn = number(page.text_content(".turn b"))
+        assert turn < 50
+        if watched:
+            chip, ends = watched
+            assert page.locator(chip).all_text_contents() == ([str(ends - turn)] if turn < ends else [])
+            if turn >= ends:
+                expiries, watched = expiries + 1, None
+        elif aim := mover.aim_at_an_enemy():
+            aim.hover()
+            expect(aim).to_contain_text("with a block or a crit")
+            text, card = aim.inner_text(), f'.unit[data-unit="{number(aim.locator("b").inner_text())}"]'
+            ends = [number(end) for end in re.search(r"(\S+) with a block", text)[1].split("–")]
+            health, chips = reading(page, f"{card} .health"), page.locator(f"{card} .chip").count()
+            with mover.acting():
+                aim.click()
+            assert mover.my_turn()
+            if lost := health - reading(page, f"{card} .health"):
+                assert ends[0] <= lost <= ends[-1]
+                hits += 1
+                if (turns := re.search(r"for (\d+) turn", text)) and not chips and not expiries:
+                    effect = page.locator(f"{card} .chip").evaluate_all("all => all[0]?.dataset.effect")
+                    if effect and effect != "spreading_the_disease":  # It renews itself.
+                        watched = f'{card} .chip[data-effect="{effect}"]', turn + int(turns[1])
+        elif page.locator("[data-walk]").count():
+            cells = page.locator("[data-walk]").evaluate_all("all => all.map((one) => one.dataset.walk)")
+            central = min(cells, key=lambda cell: sum((int(part) - 4.5) ** 2 for part in cell.split(",")))
+            with mover.acting():
+                page.mouse.click(*mover.middle(f'[data-walk="{central}"]'))
+            assert mover.my_turn()
+        mover.end_turn()
+
+
+def test_a_turn_can_be_played_by_keyboard_alone(visit, expect):
+    guest = visit(reduced_motion="reduce")
+    page, keys = guest.page, guest.page.keyboard
+
+    def tab_to(selector):
+        page.wait_for_selector(selector)
+        for _ in range(20):
+            keys.press("Tab")
+            if page.locator(f"{selector}:focus").count():
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to(".hero button")
+    keys.press("Enter")
+    assert guest.my_turn()
+    assert page.evaluate("document.getAnimations().length") == 0
+    tab_to(".board")
+    for arrow in (
+        "ArrowDown",
+        "ArrowLeft",
+        "ArrowLeft",
+        "ArrowDown",
+        "ArrowUp",
+    ):  # To a corner cell, never a wall.
+        keys.press(arrow)
+    expect(page.locator(".inspector [aria-live]")).to_contain_text("Walk: ")
+    with guest.acting():
+        keys.press("Enter")
+    expect(page.get_by_role("log", name="Battle log")).to_contain_text("moves to")
+
+    while guest.my_turn() and not page.locator(".slot.ready").count():
+        with guest.acting():
+            keys.press("e")
+    name = page.locator(".slot.ready").first.get_attribute("aria-label").split(",")[0]
+    keys.press(page.locator(".slot.ready").first.get_attribute("aria-keyshortcuts"))
+    expect(page.locator(".inspector h2")).to_have_text(name)
+    keys.press("Enter")
+    expect(page.get_by_role("log", name="Battle log")).to_contain_text(f"uses {name}")
+
+
+def test_on_a_phone_the_first_tap_shows_and_the_second_acts(visit, expect):
+    guest = visit(device=rig.PHONE)
+    page = guest.page
+    guest.play_bot("random")
+    step, spot = page.get_attribute(".stage", "data-step"), guest.middle("[data-walk]")
+    page.touchscreen.tap(*spot)
+    expect(page.locator(".inspector")).to_contain_text("Walk to")
+    assert page.get_attribute(".stage", "data-step") == step
+    with guest.acting():
+        page.touchscreen.tap(*spot)
+
+
+def test_a_lost_connection_shows_and_heals(visit, expect, tmp_path):
+    with rig.serving(tmp_path) as site:
+        guest = visit(site.url)
+        guest.play_bot("random")
+        site.stop()
+        expect(guest.page.locator(".trouble")).to_be_visible()
+        site.start(site.port)
+        expect(guest.page.locator(".trouble")).to_be_hidden()
+        guest.end_turn()
+        guest.page.close()
+    # The browser itself logs each failed attempt to reconnect.
+    guest.errors[:] = [
+        error for error in guest.errors if not re.search("WebSocket|net::ERR|40[04]|503", error)
+    ]
