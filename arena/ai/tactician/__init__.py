@@ -1,0 +1,1 @@
+"""`tactician`: an evaluation that can be read, after "Game Spotlight - Blood Bowl (Part II)"."""
