@@ -75,7 +75,7 @@ async def _serve(
     # A full collection over Numba's and SQLAlchemy's objects would stall every match for a tenth of a second.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 20, 100)
+    gc.set_threshold(10_000)
     # The loop takes the GIL anew for each message, and by default waits 5 ms for a bot that holds it.
     sys.setswitchinterval(0.001)
     try:
