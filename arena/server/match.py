@@ -14,9 +14,14 @@ from arena.server.store.matches import Stored, result_json, seat_json
 from arena.server.store.moves import Cause, Move
 
 
+def fragment(value: Any) -> orjson.Fragment:
+    """JSON to keep and send many times. It is copied, since orjson's own bytes have kilobytes to spare."""
+    return orjson.Fragment(bytes(memoryview(orjson.dumps(value))))
+
+
 @lru_cache(maxsize=16384)
 def _action_json(action: arena.Action) -> orjson.Fragment:
-    return orjson.Fragment(orjson.dumps(action.to_json()))
+    return fragment(action.to_json())
 
 
 class Match:
@@ -40,7 +45,7 @@ class Match:
 
     def _seat(self, seats: Sequence[Row[Any]]) -> None:
         self.users: list[str | None] = [seat.user_id for seat in seats]
-        self._players = orjson.Fragment(orjson.dumps([seat_json(seat) for seat in seats]))
+        self._players = fragment([seat_json(seat) for seat in seats])
 
     def team_of(self, user_id: str) -> int | None:
         return self.users.index(user_id) if user_id in self.users else None

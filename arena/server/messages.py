@@ -3,8 +3,17 @@
 import unicodedata
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from arena.engine.terrain.maps import CLASSIC, STYLES
 from arena.server.refusals import Code, RefusedError
 
 # These reorder the text around them, which would let one player's name rewrite another's line.
@@ -113,6 +122,21 @@ class WithTeam(Message):
     team: TeamChoice = None
 
 
+class WithMap(Message):
+    map: str = Field(CLASSIC, description='A style from `maps:list`. By default, "classic".')
+
+    @field_validator("map")
+    @classmethod
+    def _known_style(cls, style: str) -> str:
+        if style not in STYLES:
+            raise ValueError(f"choose from {', '.join(STYLES)}")
+        return style
+
+
+class CreateInvite(WithMap, WithTeam):
+    pass
+
+
 class BotChoice(WithTeam):
     agent: Annotated[str, Field(max_length=64)] | None = Field(None, description="A name from `bots:list`.")
     settings: dict[str, bool | int | float | Annotated[str, Field(max_length=64)]] = Field(
@@ -127,12 +151,12 @@ class BotChoice(WithTeam):
         return self
 
 
-class PlayBot(BotChoice):
+class PlayBot(WithMap, BotChoice):
     bot_team: TeamChoice = None
     pace: float = Field(0, ge=0, le=3, description="Seconds the bot waits before each action, up to 3.")
 
 
-class Exhibit(Message):
+class Exhibit(WithMap):
     bots: list[BotChoice] = Field(min_length=2, max_length=2)
     pace: float = Field(0.8, ge=0.1, le=3, description="Seconds between actions, from 0.1 to 3.")
 

@@ -120,6 +120,7 @@ class Bots(Reply):
 class Invite(Reply):
     code: str
     host: Player
+    map: str
 
 
 class RematchOffer(Reply):

@@ -13,6 +13,7 @@ from contextlib import suppress
 from sqlalchemy import URL
 
 import arena
+from arena.engine.terrain.maps import make_map
 from arena.errors import ArenaError
 from arena.server.match import seen
 from arena.server.node import Node
@@ -47,7 +48,7 @@ def serve(settings: Settings, on_ready: Callable[[str], object] | None = None) -
 def _warm_up(rules: arena.Rules) -> None:
     """Do once all that an action needs, so that nothing compiles on the event loop."""
     arena.warm_up()
-    start = arena.new_battle(seed=0, teams=("random", None), rules=rules).position()
+    start = arena.new_battle(seed=0, teams=("random", None), rules=rules, walls=make_map("ruins")).position()
     battle = arena.load_position(start, seed=0, rules=rules).copy()
     seen(battle.play(battle.view(battle.team_to_act).legal_actions()[0]), None)
     battle.view(None).to_json()

@@ -152,3 +152,22 @@ async def test_chat_has_limits_and_mute(lab):
     assert [player["id"] for player in (await bob.ok("account:get"))["muted"]] == [ann.id]
     await bob.ok("chat:mute", player=ann.id, muted=False)
     assert len((await bob.ok("chat:history"))["messages"]) == 7
+
+
+async def test_a_chosen_style_of_map_is_played_and_kept_for_the_rematch(lab):
+    await lab.node()
+    ann, bob, sue = [await lab.player(name) for name in ("Ann", "Bob", "Sue")]
+    assert await ann.refused("invite:create", map="../maze.json") == "malformed"
+    assert await ann.refused("queue:join", map="maze") == "malformed"
+    code = (await ann.ok("invite:create", map="maze"))["code"]
+    assert (await bob.ok("invite:get", code=code))["map"] == "maze"
+    first = (await bob.ok("invite:accept", code=code))["match"]
+    await ann.ok("match:resign", match=first)
+    await ann.ok("match:rematch", match=first)
+    started = [
+        await bob.ok("match:rematch", match=first),
+        await sue.ok("match:bot", agent="random", map="caves"),
+        await sue.ok("match:exhibit", bots=[{"agent": "random"}] * 2, map="ruins"),
+    ]
+    for match in (first, *(answer["match"] for answer in started)):
+        assert len((await sue.ok("match:watch", match=match))["view"]["walls"]) > 10

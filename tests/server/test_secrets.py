@@ -81,7 +81,7 @@ async def test_every_match_has_a_fresh_seed(lab):
 
 
 async def test_the_server_passes_a_stunned_units_turn(lab, monkeypatch):
-    def stunned_start(seed, teams, rules):
+    def stunned_start(seed, teams, rules, walls):
         position = real(1, rules=rules).position()
         stun = {"id": "prowler", "rank": 1, "caster": (position["active"] + 3) % 6, "left": 3, "stacks": 1}
         position["units"][position["active"]]["effects"] = [stun]

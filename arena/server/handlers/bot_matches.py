@@ -42,7 +42,8 @@ async def play_bot(node: Node, session: Session, message: messages.PlayBot) -> d
         await bots.chosen(message, choose_team(node, message.bot_team)),
     ]
     secrets.SystemRandom().shuffle(sides)
-    return {"match": await node.db.write(matches.start, node.terms, "bot", sides, message.pace)}
+    match_id = await node.db.write(matches.start, node.terms, "bot", sides, message.pace, style=message.map)
+    return {"match": match_id}
 
 
 @event("match:exhibit", messages.Exhibit, replies.Started, cost=10)
@@ -60,7 +61,7 @@ async def exhibit(node: Node, session: Session, message: messages.Exhibit) -> di
     def start(db: Connection) -> str:
         if len(matches.exhibitions(db)) >= node.settings.max_exhibitions:
             raise RefusedError(Code.FULL, "no room for another match between bots; watch one from the lobby")
-        return matches.start(db, node.terms, "exhibition", sides, message.pace, session.user_id)
+        return matches.start(db, node.terms, "exhibition", sides, message.pace, session.user_id, message.map)
 
     match_id = await node.db.write(start)
     node.sessions.watch(session, match_id)

@@ -34,10 +34,10 @@ async def advance_queue(node: Node) -> None:
         await node.db.write(queue.advance, node.terms, node.settings.bot_after, bots.stand_in)
 
 
-@event("invite:create", messages.WithTeam, replies.Invite)
-async def create_invite(node: Node, session: Session, message: messages.WithTeam) -> dict[str, Any]:
+@event("invite:create", messages.CreateInvite, replies.Invite)
+async def create_invite(node: Node, session: Session, message: messages.CreateInvite) -> dict[str, Any]:
     """Get a code with which one friend can start an unrated match against you, within an hour."""
-    return await node.db.write(invites.create, session.user_id, choose_team(node, message.team))
+    return await node.db.write(invites.create, session.user_id, choose_team(node, message.team), message.map)
 
 
 @event("invite:get", messages.AboutInvite, replies.Invite)
@@ -61,7 +61,7 @@ async def cancel_invite(node: Node, session: Session, _: messages.Empty) -> None
 
 @event("match:rematch", messages.AboutMatch, replies.MaybeStarted, cost=2)
 async def rematch(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
-    """Play a finished match again, unrated, with the same teams on a new map and sides swapped. A bot
+    """Play a finished match again, unrated, sides swapped, with the same teams and style of map. A bot
     agrees at once; a person has two minutes to send the same."""
     return {"match": await node.db.write(invites.rematch, node.terms, message.match, session.user_id)}
 

@@ -10,6 +10,7 @@ import arena
 from arena.league.replay import Replay
 from arena.server import messages, replies
 from arena.server.hooks import event
+from arena.server.match import fragment
 from arena.server.node import NODE, Node
 from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import Session
@@ -33,7 +34,7 @@ async def history(node: Node, session: Session, page: messages.History) -> dict[
 
 @lru_cache(maxsize=4)
 def _rules_json(rules: arena.Rules) -> orjson.Fragment:
-    return orjson.Fragment(orjson.dumps(rules.to_json()))
+    return fragment(rules.to_json())
 
 
 @event("match:rules", messages.AboutMatch, replies.RuleData, cost=10)

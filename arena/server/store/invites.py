@@ -30,15 +30,17 @@ def code_of(db: Connection, user_id: str) -> str | None:
     return invite.code if invite else None
 
 
-def create(db: Connection, user_id: str, choice: Choice, rematch_of: str | None = None) -> dict[str, Any]:
+def create(
+    db: Connection, user_id: str, choice: Choice, style: str, rematch_of: str | None = None
+) -> dict[str, Any]:
     host = matches.free_user(db, user_id)
     # A link that has been sent keeps working when its host changes team.
     code = (None if rematch_of else code_of(db, user_id)) or secrets.token_hex(8)
     cancel(db, user_id)
     expires_at = time.time() + (REMATCH_SECONDS if rematch_of else LINK_SECONDS)
-    row = {"user_id": user_id, "code": code, "choice": choice, "rematch_of": rematch_of}
+    row = {"user_id": user_id, "code": code, "choice": choice, "map": style, "rematch_of": rematch_of}
     db.execute(insert(invites).values(expires_at=expires_at, **row))
-    return {"code": code, "host": accounts.player(host)}
+    return {"code": code, "host": accounts.player(host), "map": style}
 
 
 def _link(db: Connection, code: str) -> Row[Any]:
@@ -49,14 +51,15 @@ def _link(db: Connection, code: str) -> Row[Any]:
 
 
 def describe(db: Connection, code: str) -> dict[str, Any]:
-    return {"code": code, "host": accounts.player(accounts.get(db, _link(db, code).user_id))}
+    invite = _link(db, code)
+    return {"code": code, "host": accounts.player(accounts.get(db, invite.user_id)), "map": invite.map}
 
 
 def accept(db: Connection, terms: Terms, code: str, guest: Human) -> str:
     invite = _link(db, code)
     if invite.user_id == guest.user_id:
         raise RefusedError(Code.NOT_ALLOWED, "this is your own invitation; send it to a friend")
-    return matches.start(db, terms, "friend", [Human(invite.user_id, invite.choice), guest])
+    return matches.start(db, terms, "friend", [Human(invite.user_id, invite.choice), guest], style=invite.map)
 
 
 def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | None:
@@ -78,9 +81,10 @@ def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | 
         other = Human(theirs.user_id, theirs.choice)
     else:
         if not _open(db, invites.c.user_id == user_id, invites.c.rematch_of == match_id):
-            create(db, user_id, mine.choice, rematch_of=match_id)
+            create(db, user_id, mine.choice, old.row.map, rematch_of=match_id)
             notices.post(db, "rematch_offered", match_id=match_id, user=theirs.user_id)
         return None
     me = Human(user_id, mine.choice)
     kind = "bot" if isinstance(other, Bot) else "friend"
-    return matches.start(db, terms, kind, [other, me] if mine.team == 0 else [me, other], old.row.pace)
+    sides = [other, me] if mine.team == 0 else [me, other]
+    return matches.start(db, terms, kind, sides, old.row.pace, style=old.row.map)

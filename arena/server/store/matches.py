@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
 
 import arena
+from arena.engine.terrain.maps import CLASSIC, make_map
 from arena.errors import DataError
 from arena.server import ratings
 from arena.server.ratings import Rating
@@ -95,6 +96,7 @@ def start(
     sides: Sequence[Human | Bot],
     pace: float = 0.0,
     started_by: str | None = None,
+    style: str = CLASSIC,
 ) -> str:
     """Seat both sides, in order of team, and return the match's id."""
     match_id, now = secrets.token_hex(8), time.time()
@@ -102,7 +104,8 @@ def start(
     try:
         # The map is public, so it comes from a seed of its own and says nothing about the dice.
         choices = (sides[0].choice, sides[1].choice)
-        battle = arena.new_battle(secrets.randbits(63), teams=choices, rules=terms.rules)
+        walls = make_map(style, secrets.randbits(63))
+        battle = arena.new_battle(secrets.randbits(63), teams=choices, rules=terms.rules, walls=walls)
     except DataError:
         # The details could be about the opponent's team.
         raise RefusedError(Code.BAD_TEAM, "a team is no longer valid under this server's rules") from None
@@ -113,7 +116,7 @@ def start(
         "start": battle.position(),
     }
     match |= {"seed": secrets.randbits(63), "pace": pace, "started_by": started_by, "started_at": now}
-    db.execute(insert(matches), match)
+    db.execute(insert(matches), match | {"map": style})
     db.execute(insert(seats), rows)
     deadline = now + terms.turn_seconds
     due_at = clock(battle, [isinstance(side, Bot) for side in sides], deadline, pace)

@@ -76,6 +76,7 @@ matches = Table(
     _required("start", JSON),
     _required("seed", BigInteger),
     _required("pace", Double),
+    _required("map", Text, server_default="classic"),
     Column("started_by", Text),
     _required("started_at", Double),
     Column("ended_at", Double, index=True),
@@ -130,6 +131,7 @@ invites = Table(
     _owner(primary_key=True),
     _required("code", Text, unique=True),
     Column("choice", JSON(none_as_null=True)),
+    _required("map", Text, server_default="classic"),
     Column("rematch_of", Text),
     _required("expires_at", Double),
 )
