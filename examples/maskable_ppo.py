@@ -47,7 +47,7 @@ class PpoBot:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train a policy against `random`.")
     parser.add_argument("weights", help="the file to write")
-    parser.add_argument("--steps", type=int, default=200_000)
+    parser.add_argument("--steps", type=int, default=500_000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     torch.set_num_threads(1)  # more only slow so small a network down

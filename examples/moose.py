@@ -62,13 +62,17 @@ def graze_all(openings: np.ndarray, arrows: np.ndarray, richness: np.ndarray) ->
 
 def season(herd: Sequence[Machine], richness: Sequence[float]) -> tuple[np.ndarray, float]:
     """All play all: what each eats against each, and the share of all days that end in a clash."""
-    numbers = itertools.chain.from_iterable(arrow for moose in herd for state in moose.states for arrow in state)
+    numbers = itertools.chain.from_iterable(
+        arrow for moose in herd for state in moose.states for arrow in state
+    )
     arrows = np.fromiter(numbers, np.int64).reshape(len(herd), -1, FIELDS, 2)
     return graze_all(np.array([moose.opening for moose in herd]), arrows, np.array(richness, float))
 
 
 def evolve_herd(richness: Sequence[float], generations: int, seed: int) -> list:
-    herds = evolution.evolve(lambda herd, _: season(herd, richness)[0], FIELDS, FIELDS, states=8, size=36, seed=seed)
+    herds = evolution.evolve(
+        lambda herd, _: season(herd, richness)[0], FIELDS, FIELDS, states=8, size=36, seed=seed
+    )
     return list(itertools.islice(herds, generations))
 
 

@@ -7,11 +7,11 @@ import pytest
 pytest.importorskip("pettingzoo")
 
 import gymnasium
-from arena.ai.mlp import encode
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, render_test, seed_test
 
 import arena
+from arena.ai.mlp import encode
 from arena.engine.action_ids import ACTION_IDS, legal_by_id
 from arena.env import aec_env, gym_env, observe, vector_env
 

@@ -1,6 +1,5 @@
 """Games between two agents, on paired seeds with the sides swapped. Every contest is made of these."""
 
-import math
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -26,13 +25,11 @@ from arena.league.executor import run_jobs
 from arena.league.forfeit import BotError, Forfeit, ForfeitError
 from arena.league.isolation.pool import hosts
 from arena.league.players import (
-    Limits,
     Player,
     is_shipped,
-    isolated,
     seeded_globals,
     target_of,
-    would_share_modules,
+    trusted,
 )
 from arena.league.replay import Replay
 from arena.league.tally import Tally
@@ -211,10 +208,7 @@ def play_match(
     """The result from the first agent's side. It does not depend on `workers`. A failing bot raises BotError."""
     if games < 1:
         raise DataError(f"a match needs at least 1 game, not {games}")
-    players = (Player(first, first), Player(second, second))
-    if would_share_modules(first, second):
-        unlimited = Limits(math.inf, math.inf, math.inf)
-        players = (isolated(first, unlimited), isolated(second, unlimited))
+    players = trusted(first, second, bool(cluster))
     pairing, size = Pairing(players, Conditions.of(teams, rules, map), seed), games_per_job(games)
     jobs = (Job(pairing, range(games)[start:][:size]) for start in range(0, games, size))
     points = []

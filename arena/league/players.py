@@ -1,6 +1,7 @@
 """Who plays: an agent's spec under a name, and the limits that it is held to."""
 
 import hashlib
+import math
 import random
 import re
 import secrets
@@ -19,6 +20,7 @@ from arena.errors import DataError
 from arena.league.forfeit import printable
 
 _FILE = re.compile(r"\s*(.+?\.py)(?=$|[:,])(.*)", re.DOTALL)
+_IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
 _OPTION_VALUE = re.compile(r"(?<==)[^,=]+")
 
 
@@ -116,18 +118,36 @@ def _unfolded(entry: str) -> list[str]:
     folder = Path(entry)
     if as_id(entry) in AGENTS or len(entry) > 255 or not entry or not folder.is_dir():
         return [entry]
-    files = [*folder.glob("[!_.]*.py"), *folder.glob("[!_.]*/bot.py")]
-    sources = {file: file.read_bytes() for file in sorted(files) if file.is_file()}
-    imported = set(re.findall(rb"^\s*(?:from|import)\s+(\w+)", b"\n".join(sources.values()), re.MULTILINE))
-    bots = [
-        file for file, text in sources.items() if b"def act" in text or bytes(Path(file.stem)) not in imported
-    ]
+    files = [*folder.glob("[!_.]*.py"), *folder.glob("[!_.]*/[!_.]*.py")]
+    sources = {file: file.read_text("utf-8-sig", "replace") for file in sorted(files) if file.is_file()}
+    imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall("\n".join(sources.values())))))
+    bots = []
+    for file, source in sources.items():
+        if file.parent == folder:
+            is_bot = "def act(" in source or file.stem not in imported
+        elif file.with_name("bot.py") in sources:
+            is_bot = file.name == "bot.py"
+        else:  # handed in under another name
+            is_bot = "def act(" in source and file.parent.name not in imported
+        bots += [file] * is_bot
     if not bots:
         raise DataError(f"{entry}: holds no bots; a bot is a name.py or a name/bot.py")
     return [str(file) for file in bots]
 
 
-def would_share_modules(first: str, second: str) -> bool:
+def trusted(first: str, second: str, on_cluster: bool = False) -> tuple[Player, Player]:
+    """Players with no limits. They run in the referee's process, unless that could load the wrong code:
+    a cluster's workers outlive a run, and would keep a bot as it was before an edit."""
+    apart = on_cluster or _would_share_modules(first, second)
+    unlimited = Limits(math.inf, math.inf, math.inf)
+    one, other = (
+        isolated(spec, unlimited) if apart and not is_shipped(spec) else Player(spec, spec)
+        for spec in (first, second)
+    )
+    return one, other
+
+
+def _would_share_modules(first: str, second: str) -> bool:
     """Whether, in one process, the second bot's `import helper` could get the first bot's helper.py."""
     files = [file.resolve() for file in map(file_of, (first, second)) if file]
     if len(files) < 2 or files[0].parent == files[1].parent:

@@ -56,6 +56,7 @@ def test_the_report_covers_every_preset_role_ability_and_rank(run):
     assert "abilities,fireball" in Path("out/scores.csv").read_text("utf-8-sig")
 
 
+@pytest.mark.slow
 def test_a_mod_is_compared_with_the_shipped_data(run):
     data = json.loads((DATA / "abilities.json").read_text("utf-8"))
     data["abilities"]["fireball"] |= {"range": 9, "energy": 100, "mana": 0, "cooldown": 0}

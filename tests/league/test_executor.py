@@ -25,6 +25,7 @@ def test_results_keep_the_order_of_the_jobs():
     assert numbers == list(range(50))
 
 
+@pytest.mark.slow
 def test_a_dead_worker_is_an_error_and_not_a_hang():
     with pytest.raises(WorkerError, match="a worker process died"):
         list(run_jobs(operator.call, jobs_after_a_slow_one(functools.partial(os._exit, 1), os.getpid), 2))

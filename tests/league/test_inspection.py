@@ -7,6 +7,7 @@ def verdicts(checked):
     return {name: check["passed"] for name, check in json.loads(checked.out)["checks"].items()}
 
 
+@pytest.mark.slow
 def test_a_sound_bot_passes(run, write_bot):
     checked = run("check", write_bot("sound"), *QUICK)
     assert checked.status == 0
@@ -14,6 +15,7 @@ def test_a_sound_bot_passes(run, write_bot):
     assert "Against greedy" in checked.out
 
 
+@pytest.mark.slow
 def test_chance_without_a_seed_fails_repeatability(run, write_bot):
     checked = run(
         "check",
@@ -36,6 +38,7 @@ def test_a_bot_that_forgets_it_may_have_no_move_fails_legality(run, write_bot):
     assert "IndexError" in checked.out
 
 
+@pytest.mark.slow
 def test_a_slow_bot_fails_speed(run, write_bot):
     checked = run("check", write_bot("slow", "time.sleep(60)"), "--time-limit", 0.1, "--json")
     assert (checked.status, verdicts(checked)["speed"]) == (1, False)

@@ -12,14 +12,18 @@ def names(*entries):
 
 
 def test_a_folder_enters_its_bots_but_not_their_helpers(write_bot):
-    write_bot("class/ada", top="import geometry")
+    write_bot("class/ada", top="import math, geometry")
+    write_bot("class/grace/old_attempt")
+    write_bot("class/linus/linus_final")
+    Path("class/windows.py").write_text("from tactics import Base\r\nclass Bot(Base): pass", "utf-8-sig")
+    Path("class/tactics.py").write_text("class Base: pass")
     write_bot("class/grace/bot")
     write_bot("class/_template")
     write_bot("class/._ada")
     Path("class/geometry.py").write_text("SIDE = 10")
     Path("class/empty.py").write_text("")
 
-    assert names("class") == ["ada", "empty", "grace"]
+    assert names("class") == ["ada", "empty", "grace", "linus_final", "windows"]
 
 
 def test_only_shipped_agents_are_trusted_in_this_process(write_bot):
@@ -55,6 +59,7 @@ def test_the_organisers_mistake_stops_the_contest_before_it_starts(entry, words)
         enter([entry], Limits())
 
 
+@pytest.mark.slow
 def test_an_installed_agent_is_listed_and_plays(run, write_bot, monkeypatch, tmp_path):
     write_bot("plugged_in")
     Path("plugin-1.dist-info").mkdir()

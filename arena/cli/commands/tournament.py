@@ -63,6 +63,7 @@ def tournament(
     from arena.league.conditions import Variation
     from arena.league.contest.plan import Plan
     from arena.league.contest.results import save_results
+    from arena.league.contest.store import FILE_NAME
     from arena.league.contest.tournament import folder_for, play_contest
     from arena.league.players import Limits, enter, specs_in
 
@@ -84,6 +85,8 @@ def tournament(
     )
     anchor = anchor and known(anchor, [player.name for player in plan.players], "anchor")
     folder = out or folder_for(plan, seed)
+    if (folder / FILE_NAME).exists():
+        print(f"Resuming from {folder}.", file=sys.stderr)
     try:
         with options.progress_bar("Games", plan.total) as advance:
             standings = play_contest(plan, folder, seed, workers, cluster, advance)

@@ -14,7 +14,7 @@ from arena.files import FilePath
 from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
 from arena.league.match import Job, Pairing, games_per_job
-from arena.league.players import Player
+from arena.league.players import trusted
 
 RANDOM_BUILDS = ("random", "random")
 
@@ -53,14 +53,10 @@ class Study:
         self.rules, self.total = rules, sum(counts.values())
         if not self.total:
             raise DataError("there is nothing to play: these rules have fewer than two presets")
-        self._jobs: list[tuple[tuple[str, str], Job]] = []
-        player, size = Player(agent, agent), games_per_job(self.total)
-        for matchup, count in counts.items():
-            pairing = Pairing(
-                (player, player), Conditions.of(matchup, rules, map), derive_seed(seed, *matchup)
-            )
-            numbers = range(0, 2 * count, 2)  # against itself, the second game of a pair would add little
-            self._jobs += [(matchup, Job(pairing, numbers[at:][:size])) for at in range(0, count, size)]
+        self._agent, self._seed = agent, seed
+        self._parts = [
+            (matchup, count, Conditions.of(matchup, rules, map)) for matchup, count in counts.items()
+        ]
 
     def play(
         self,
@@ -68,9 +64,15 @@ class Study:
         cluster: str | None = None,
         on_battles: Callable[[int], object] = int,
     ) -> Records:
+        players, size = trusted(self._agent, self._agent, bool(cluster)), games_per_job(self.total)
+        jobs: list[tuple[tuple[str, str], Job]] = []
+        for matchup, count, conditions in self._parts:
+            pairing = Pairing(players, conditions, derive_seed(self._seed, *matchup))
+            numbers = range(0, 2 * count, 2)  # against itself, the second game of a pair would add little
+            jobs += [(matchup, Job(pairing, numbers[at:][:size])) for at in range(0, count, size)]
         records: Records = {}
-        with closing(run_jobs(_record_job, (job for _, job in self._jobs), workers, cluster)) as results:
-            for (matchup, job), played in zip(self._jobs, results, strict=False):
+        with closing(run_jobs(_record_job, (job for _, job in jobs), workers, cluster)) as results:
+            for (matchup, job), played in zip(jobs, results, strict=False):
                 for number, record in zip(job.numbers, played, strict=True):
                     if matchup != RANDOM_BUILDS:
                         record = record._replace(edges=_preset_edges(*matchup))

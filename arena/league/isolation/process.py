@@ -39,12 +39,13 @@ class BotProcess:
 
     def __init__(self, ask_nursery: Callable[..., Any], limits: Limits) -> None:
         self._ask_nursery, self._limits = ask_nursery, limits
+        self._patience = max(0.001, min(_GLANCE_SECONDS, limits.seconds / 20))  # for one look at the socket
         password = secrets.token_hex()
         with socket.create_server(("127.0.0.1", 0)) as door:
             self._pid, self._folder = ask_nursery("start", door.getsockname()[1], password, CAN_FORK)
             self._link = _admit(door, password.encode())
         self._link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._link.settimeout(_GLANCE_SECONDS)
+        self._link.settimeout(self._patience)
         self._watched = self._host = psutil.Process(self._pid)
         self._offspring: list[psutil.Process] = []
         self._unread = b""
@@ -94,7 +95,7 @@ class BotProcess:
             else:
                 self._link.settimeout(_START_SECONDS)
                 self._link.sendall(content)
-                self._link.settimeout(_GLANCE_SECONDS)
+                self._link.settimeout(self._patience)
 
     def _ask(self, kind: bytes, body: bytes, seconds: float, task: str) -> Any:
         self._send(wire.frame(kind, body))
@@ -123,8 +124,8 @@ class BotProcess:
         while b"\n" not in self._unread:
             if len(self._unread) > wire.MAX_LINE:
                 raise ForfeitError(_GARBLED)
-            if time.perf_counter() > deadline:
-                return None
+            # It is late only if nothing has come, so a referee that was held up costs it no game.
+            is_late = time.perf_counter() > deadline
             try:
                 more = self._link.recv(4096)
             except TimeoutError:
@@ -136,6 +137,8 @@ class BotProcess:
             self._unread += more or b""
             if time.perf_counter() > self._next_glance:
                 self._weigh()
+            if is_late and b"\n" not in self._unread:
+                return None
         line, _, self._unread = self._unread.partition(b"\n")
         return line
 

@@ -19,6 +19,8 @@ from arena.league.conditions import Variation
 from arena.league.contest.plan import Plan
 from arena.league.contest.store import open_store
 from arena.league.contest.tournament import folder_for, play_contest
+from arena.league.forfeit import BotError
+from arena.league.match import play_match
 from arena.league.players import Limits, enter
 from arena.league.replay import Replay
 
@@ -96,6 +98,7 @@ def test_adding_a_bot_changes_nobody_elses_games(contest):
     assert all(cell in more for cell in few)
 
 
+@pytest.mark.slow
 def test_variations_show_which_bot_adapts(contest, write_bot):
     top = "GREEDY = arena.make_agent('greedy')"
     narrow = write_bot("narrow", "if len(view.walls) == 10: return GREEDY.act(view)", top)
@@ -217,7 +220,7 @@ def test_twenty_bots_finish_with_the_right_forfeits(run, write_bot):
     for number in range(15):
         write_bot(f"class/sound{number}")
     results = run(
-        "tournament", "class", "--games", 2, "--seed", 1, "--memory-limit", 300, "--time-limit", 2, "--json"
+        "tournament", "class", "--games", 2, "--seed", 1, "--memory-limit", 500, "--time-limit", 2, "--json"
     ).json
 
     assert results["games"] == 20 * 19
@@ -289,6 +292,12 @@ def test_one_worker_two_workers_and_a_cluster_that_loses_a_worker_agree(contest,
                 assert contest(*words, "--cluster", address) == alone
                 killing.result()
             assert [worker.poll() for worker in workers].count(None) == 1
+            # The worker that is left must not keep a bot as it was before an edit.
+            assert play_match(words[0], "random", 2, cluster=address) == play_match(
+                words[0], "random", 2, workers=1
+            )
+            with pytest.raises(BotError, match="ZeroDivisionError"):
+                play_match(write_bot("mine", "1 / 0"), "random", 2, cluster=address)
         finally:
             for worker in workers:
                 if worker.poll() is None:

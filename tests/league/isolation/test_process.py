@@ -74,6 +74,7 @@ def test_a_hang_is_a_timeout_that_shows_where(write_bot):
     assert forfeit.traceback.endswith("in ponder")
 
 
+@pytest.mark.slow
 def test_a_bot_that_will_not_be_interrupted_is_ended_with_what_it_started(write_bot, tmp_path):
     top = f"""
     import signal, subprocess
@@ -120,6 +121,7 @@ def test_two_bots_that_cannot_load_draw(write_bot):
     assert (game.result, all(game.forfeits)) == ((None, "forfeit"), True)
 
 
+@pytest.mark.slow
 def test_the_clock_stops_while_numba_compiles(write_bot):
     act = "if not hasattr(self, 'warm'):\n    with global_compiler_lock:\n        self.warm = time.sleep(1.3)"
     bot = write_bot("cold", act, "from numba.core.compiler_lock import global_compiler_lock")
