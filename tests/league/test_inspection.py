@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 QUICK = ("--games", 8, "--time-limit", 60, "--load-limit", 120)
 
 
