@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 # Generous, since a test only waits this long when it is about to fail, or while an AI compiles.
-PATIENCE = 240
+PATIENCE = 40
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 FLAGS = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -93,13 +93,21 @@ class Visitor:
     def follow(self, name):
         self.page.get_by_role("link", name=name, exact=True).last.click()
 
-    def play_bot(self, agent="greedy", team=None):
-        if team:
-            self.page.get_by_label("Your team").select_option(label=team)
+    def play_bot(self, agent):
         self.press("Pick an AI")
         self.page.locator("dialog select").first.select_option(f"agent:{agent}")
         self.press("Fight")
         assert self.my_turn()
+
+    def send(self, event, data):
+        """Over the page's own socket, to set up what would take many clicks."""
+        script = "([event, data]) => import('/web/js/net.js').then((net) => net.call(event, data))"
+        self.page.wait_for_selector(".level")
+        return self.page.evaluate(script, [event, data])
+
+    def wait_until_able_to_walk(self):
+        while self.my_turn() and not self.page.locator("[data-walk]").count():
+            self.end_turn()
 
     def my_turn(self):
         """Wait for it. False if the match ends first."""

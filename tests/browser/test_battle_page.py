@@ -42,7 +42,7 @@ def test_one_click_starts_a_battle_and_a_reload_in_mid_turn_resumes_it(visit, ex
     guest = visit()
     page = guest.page
     page.locator(".level").first.click()
-    assert guest.my_turn()
+    guest.wait_until_able_to_walk()
     cell = page.locator("[data-walk]").last.get_attribute("data-walk")
     page.mouse.move(*guest.middle("[data-walk]"))
     expect(page.locator(".inspector")).to_contain_text(re.compile(rf"Walk to {cell}.*\d+ energy"))
@@ -60,51 +60,44 @@ def test_one_click_starts_a_battle_and_a_reload_in_mid_turn_resumes_it(visit, ex
     guest.end_turn()
 
 
+def trio(role, ability, rank):
+    unit = {"race": "human", "role": role, "gender": "male", "abilities": [{"id": ability, "rank": rank}]}
+    return {"units": [unit] * 3}
+
+
 def test_the_preview_and_a_duration_on_screen_agree_with_what_happens(visit, expect):
-    ann, bob = visit(), visit()
-    for player in (ann, bob):
-        player.page.get_by_label("Your team").select_option(label="Plague")
-        player.press("Rated match")
-    hits, expiries, watched = 0, 0, None
-    while hits < 2 or not expiries:
-        for player in (ann, bob):
-            player.page.wait_for_selector(".stage")
-        ann.page.wait_for_selector(f"{rig.MY_TURN}, .hand:not(.acting)")
-        mover = ann if ann.page.locator(rig.MY_TURN).count() else bob
-        if not mover.page.locator(rig.MY_TURN).count():
-            ann.page.wait_for_timeout(50)
+    player = visit()
+    page = player.page
+    # The enemy comes near but can neither kill nor dispel, so a stun can only run out.
+    teams = {"team": trio("redeemer", "thunderstruck", 5), "bot_team": trio("slayer", "die_by_the_sword", 1)}
+    player.send("match:bot", {"agent": "greedy", **teams})
+    lost = 0
+    while not lost:
+        assert player.my_turn()
+        if not (aim := player.aim_at_an_enemy()):
+            player.end_turn()
             continue
-        page = mover.page
-        turn = number(page.text_content(".turn b"))
-        assert turn < 50
-        if watched:
-            chip, ends = watched
-            assert page.locator(chip).all_text_contents() == ([str(ends - turn)] if turn < ends else [])
-            if turn >= ends:
-                expiries, watched = expiries + 1, None
-        elif aim := mover.aim_at_an_enemy():
-            aim.hover()
-            expect(aim).to_contain_text("with a block or a crit")
-            text, card = aim.inner_text(), f'.unit[data-unit="{number(aim.locator("b").inner_text())}"]'
-            ends = [number(end) for end in re.search(r"(\S+) with a block", text)[1].split("–")]
-            health, chips = reading(page, f"{card} .health"), page.locator(f"{card} .chip").count()
-            with mover.acting():
-                aim.click()
-            assert mover.my_turn()
-            if lost := health - reading(page, f"{card} .health"):
-                assert ends[0] <= lost <= ends[-1]
-                hits += 1
-                if (turns := re.search(r"for (\d+) turn", text)) and not chips and not expiries:
-                    effect = page.locator(f"{card} .chip").evaluate_all("all => all[0]?.dataset.effect")
-                    if effect and effect != "spreading_the_disease":  # It renews itself.
-                        watched = f'{card} .chip[data-effect="{effect}"]', turn + int(turns[1])
-        elif page.locator("[data-walk]").count():
-            cells = page.locator("[data-walk]").evaluate_all("all => all.map((one) => one.dataset.walk)")
-            central = min(cells, key=lambda cell: sum((int(part) - 4.5) ** 2 for part in cell.split(",")))
-            with mover.acting():
-                page.mouse.click(*mover.middle(f'[data-walk="{central}"]'))
-            assert mover.my_turn()
-        mover.end_turn()
+        aim.hover()
+        expect(aim).to_contain_text("with a block or a crit")
+        promise, target = aim.inner_text(), aim.locator("b").inner_text()
+        card = f'.unit[data-unit="{number(target)}"]'
+        health = reading(page, f"{card} .health")
+        with player.acting():
+            aim.click()
+        assert player.my_turn()
+        lost = health - reading(page, f"{card} .health")
+    least, most = map(number, re.search(r"(\S+)–(\S+) with a block", promise).groups())
+    assert least <= lost <= most
+
+    ends = number(page.text_content(".turn b")) + int(re.search(r"for (\d+) turns", promise)[1])
+    while (turn := number(page.text_content(".turn b"))) < ends:
+        assert page.locator(f"{card} .chip").all_text_contents() == [str(ends - turn)]
+        player.end_turn()
+        assert player.my_turn()
+    assert page.locator(f"{card} .chip").count() == 0
+    log = page.locator(".log p").all_text_contents()
+    after_expiry = log[log.index(f"{target} loses Thunderstruck (expired)") :]
+    assert next(line for line in after_expiry if line.startswith("Turn")).startswith(f"Turn {ends}:")
 
 
 def test_a_turn_can_be_played_by_keyboard_alone(visit, expect):
@@ -151,6 +144,7 @@ def test_on_a_phone_the_first_tap_shows_and_the_second_acts(visit, expect):
     guest = visit(device=rig.PHONE)
     page = guest.page
     guest.play_bot("random")
+    guest.wait_until_able_to_walk()
     step, spot = page.get_attribute(".stage", "data-step"), guest.middle("[data-walk]")
     page.touchscreen.tap(*spot)
     expect(page.locator(".inspector")).to_contain_text("Walk to")

@@ -197,14 +197,14 @@ def test_labelled_samples_train(visit, expect, audit, tmp_path, replay_file, run
         page.wait_for_selector(".suggestions")
         with labeller.acting():
             page.keyboard.press("a")
-        assert sum(map(int, page.locator(".tally b").all_text_contents())) == 12
+        assert sum(map(int, page.locator(".tally dd").all_text_contents())) == 12
     *_, last = read_samples(tmp_path / "samples.jsonl")
     battle = Replay.load(replay_file).battle(12)
     assert last.view.to_json() == battle.view(battle.team_to_act).to_json()
     assert "holds 12 samples" in site.log.read_text()
 
-    run_arena("train", "mlp", "samples.jsonl")
-    (weights,) = tmp_path.rglob("*.safetensors")
+    run_arena("train", "mlp", "samples.jsonl", "--out", "mine.safetensors", "--games", 0, "--epochs", 2)
+    weights = tmp_path / "mine.safetensors"
     assert arena.make_agent(f"mlp:weights={weights}").act(last.view) in last.view.legal_actions()
 
 

@@ -43,5 +43,5 @@ def label(
 
     serve_labelling(session, port, show)
     typer.echo(
-        f"{samples} holds {session.counts.total():,} samples. Train on them: arena train mlp {samples}"
+        f"{samples} holds {session.counts.total():,} samples. Train on them: arena train mlp {samples} --out mine.safetensors"
     )

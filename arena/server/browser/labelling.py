@@ -20,6 +20,7 @@ from arena.server.browser.mind import reasons
 from arena.server.browser.outlook import outlook
 
 CHOOSER = "human"
+NO_BEHAVIOUR = "none"
 # Enough battles in each round that neighbouring positions differ, and that some can be held out in training.
 BATTLES_A_ROUND = 12
 
@@ -42,7 +43,9 @@ def _key(view: arena.View) -> bytes:
 
 
 def _leading(use_class: Any) -> str:
-    return BEHAVIOUR_NAMES[max(range(len(use_class)), key=use_class.__getitem__)]
+    """The strongest behaviour. Ending the turn has none, nor has a step that gains no ground."""
+    strongest = max(range(len(use_class)), key=use_class.__getitem__)
+    return BEHAVIOUR_NAMES[strongest] if use_class[strongest] else NO_BEHAVIOUR
 
 
 def _behaviour(sample: Sample | samples.Pair) -> str:
@@ -178,6 +181,6 @@ class Labelling:
                 {"agent": name, **reasons(agent, view).to_json()} for name, agent in self.advisers.items()
             ],
             "label": label and label.to_json(),
-            "counts": {name: self.counts[name] for name in BEHAVIOUR_NAMES},
+            "counts": {name: self.counts[name] for name in (*BEHAVIOUR_NAMES, NO_BEHAVIOUR)},
             "can_undo": bool(self._done),
         }

@@ -3,7 +3,7 @@ import { html, render, useEffect, useRef, useState } from "../vendor/preact.js";
 import { useAiming } from "./battle/aiming.js";
 import { Hand } from "./battle/hand.js";
 import { Inspector } from "./battle/inspector.js";
-import { Bar, Mind, useMind } from "./battle/mind.js";
+import { Mind, useMind } from "./battle/mind.js";
 import { ReplayViewer } from "./battle/replay.js";
 import { Stage } from "./battle/stage.js";
 import { ask } from "./http.js";
@@ -12,15 +12,13 @@ import { actionIcon, actionKey, actionText, count, spaced } from "./words.js";
 
 const SUGGESTION_KEYS = ["a", "n"];
 
-function Tally({ counts }) {
-  const most = Math.max(...Object.values(counts));
-  return html`<section class="panel tally" aria-label="Samples by behaviour">
+const Tally = ({ counts }) =>
+  html`<section class="panel tally" aria-label="Samples by behaviour">
     <h2>Samples by behaviour</h2>
-    ${Object.entries(counts).map(
-      ([name, samples]) => html`<p class="score"><span>${sentence(spaced(name))}</span><${Bar} value=${samples} most=${most} /><b>${samples}</b></p>`,
-    )}
+    <dl class="stats">
+      ${Object.entries(counts).map(([name, samples]) => html`<div><dt>${sentence(spaced(name))}</dt><dd>${samples}</dd></div>`)}
+    </dl>
   </section>`;
-}
 
 function Position({ state, send }) {
   const { view, catalogue, options, order, legal, minds, label } = state;
@@ -58,6 +56,7 @@ function Position({ state, send }) {
     controls=${html`<${Hand} scene=${scene} aiming=${aiming} index=${view.active} status="to act" />`}
     tools=${html`<${Tally} counts=${state.counts} />`}
   >
+    ${(aiming.ability || aiming.subject !== null) && html`<${Inspector} scene=${scene} aiming=${aiming} />`}
     <section class="panel suggestions" aria-label="Suggestions">
       <h2>${disagree ? "The AIs disagree" : "The AIs agree"}</h2>
       ${label && html`<p class="refusal">Labelled before as ${text(label)}. A new choice replaces that.</p>`}
@@ -85,7 +84,6 @@ function Position({ state, send }) {
           : html`<${Mind} state=${mind} scene=${scene} />`}
       </div>
     </section>
-    ${(aiming.ability || aiming.subject !== null) && html`<${Inspector} scene=${scene} aiming=${aiming} />`}
   <//>`;
 }
 

@@ -22,7 +22,7 @@ export function useAiming(view, options, onActions) {
   const [cursor, setCursor] = useState(null);
   const [choice, setChoice] = useState(null);
   const [peeked, peek] = useState(null);
-  const [inspected, inspect] = useState(null);
+  const [pinned, pin] = useState(null);
 
   // A choice lasts as long as the options that it was made among.
   const picked = choice && choice.options === options ? options.abilities[choice.slot] : null;
@@ -39,21 +39,25 @@ export function useAiming(view, options, onActions) {
   function carryOut(chosen) {
     if (chosen.refusal) return toast(chosen.refusal);
     peek(null);
+    pin(null);
     const steps = chosen.path.map((to) => ({ type: "move", to }));
     onActions(chosen.action ? [...steps, chosen.action] : steps);
   }
   function point(cell) {
-    if (cell === cursor || sameCell(cell, cursor)) return;
-    setCursor(cell);
-    inspect(null);
+    if (!sameCell(cell, cursor)) setCursor(cell);
+  }
+  function inspect(index) {
+    cancel();
+    pin(index);
   }
   function choose(cell) {
     const chosen = planAt(cell, picked);
     if (chosen) return carryOut(chosen);
     setChoice(null);
     setCursor(cell);
-    if (unitAt(view, cell) >= 0) inspect(unitAt(view, cell));
-    else if (!picked && options?.move_refusal) toast(options.move_refusal);
+    const index = unitAt(view, cell);
+    pin(index < 0 ? null : index);
+    if (index < 0 && !picked && options?.move_refusal) toast(options.move_refusal);
   }
   function pick(slot, byKey) {
     const next = options?.abilities[slot];
@@ -74,7 +78,7 @@ export function useAiming(view, options, onActions) {
     setChoice(null);
     setCursor(null);
     peek(null);
-    inspect(null);
+    pin(null);
   }
   const endTurn = () => options && onActions([{ type: "end_turn" }]);
 
@@ -84,6 +88,6 @@ export function useAiming(view, options, onActions) {
   const pointed = view && cursor ? unitAt(view, cursor) : -1;
   return {
     ...{ options, ability, picked, plan, cursor, point, choose, pick, peek, cancel, carryOut, endTurn, inspect },
-    subject: inspected ?? (pointed >= 0 ? pointed : null),
+    subject: pointed >= 0 ? pointed : pinned,
   };
 }

@@ -29,6 +29,8 @@ export function Result({ frame, home, log, rematch, onClose }) {
   const dealt = view.units.map((_, index) =>
     log.reduce((sum, event) => sum + (event.type === "damage" && event.source === index ? event.amount : 0), 0),
   );
+  // After a reload the log of a long match lacks its beginning.
+  const since = log.find((event) => event.type === "turn")?.turn;
   const change = players[team]?.rating_change;
   const side = (which) => html`<div>
     <h3><${Name} player=${players[which]} /></h3>
@@ -45,7 +47,7 @@ export function Result({ frame, home, log, rematch, onClose }) {
     <span class="crest"><${Icon} name=${mood} /></span>
     <p class="dim">${reasonText(result)} ${count(Math.min(view.turn + 1, view.turn_limit ?? Infinity), "turn")} played.</p>
     ${change != null && html`<p class="rating">Rating ${players[team].rating + change} (${change < 0 ? "−" : "+"}${Math.abs(change)})</p>`}
-    <p class="eyebrow">Damage dealt</p>
+    <p class="eyebrow">Damage dealt${since > 1 && ` since turn ${since}`}</p>
     <div class="feats">${side(home)}${side(1 - home)}</div>
     <div class="row">
       ${team !== null && rematch}

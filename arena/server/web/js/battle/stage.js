@@ -13,8 +13,8 @@ export const Stage = ({ title, step, scene, aiming, board, overlay, controls, to
     <div class="centre">
       <${TurnBar} scene=${scene} />
       <div class="pit"><${Board} scene=${scene} aiming=${aiming} ...${board} />${overlay}</div>
-      ${controls}
     </div>
+    <div class="dock">${controls}</div>
     <div class="aside">${children}</div>
     <div class="teams">
       <${Team} scene=${scene} team=${1 - scene.home} aiming=${aiming} />

@@ -10,7 +10,7 @@ export default function Join({ path: [code = ""] }) {
   const teamKey = useStore(chosenTeam);
   const { data, error } = useLoad(() => Promise.all([call("invite:get", { code }), loadChoices()]), [code]);
   if (!data) return html`<${Waiting} error=${error} />`;
-  const [{ host }, choices] = data;
+  const [{ host, map }, choices] = data;
   const accept = attempt(async () => {
     const { match } = await call("invite:accept", { code, team: teamToSend(choices, teamKey) });
     go(`/match/${match}`);
@@ -19,6 +19,7 @@ export default function Join({ path: [code = ""] }) {
     <section class="panel stack invitation">
       <span class="crest"><${Icon} name="friend" /></span>
       <h1><${Name} player=${host} /> challenges you</h1>
+      <p class="dim">The map is ${map}. ${choices.maps[map]}</p>
       <${TeamPicker} choices=${choices} value=${teamKey} onChange=${chosenTeam.set} />
       <button class="primary large" onClick=${accept}><${Icon} name="swords" />Accept</button>
     </section>

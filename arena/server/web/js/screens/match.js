@@ -93,7 +93,7 @@ function Match({ feed, catalogue, frame, recent, log, outlook, busy, paused }) {
       <button onClick=${() => setShowResult(true)}>Result</button>
     </div>`;
   } else if (team !== null) {
-    const status = !myTurn ? "is next for you" : frame.legal.length ? "to act" : "cannot act";
+    const status = !myTurn ? "waits its turn" : frame.legal.length ? "to act" : "cannot act";
     controls = html`<${Hand} scene=${scene} aiming=${aiming} index=${feed.myNextUnit} status=${status} />`;
   }
   const tabs = [["log", "Log"], betweenBots ? ["mind", "AI's mind"] : ["chat", unread ? "Chat •" : "Chat"]];

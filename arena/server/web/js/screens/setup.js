@@ -23,7 +23,7 @@ function teamsByKey({ teams, presets }) {
 }
 
 export const teamToSend = (choices, key) => teamsByKey(choices).get(key)?.send ?? null;
-export const mapToSend = ({ maps }) => Object.keys(maps).slice(1).find((style) => style === chosenMap.get());
+export const mapToSend = ({ maps }) => (Object.hasOwn(maps, chosenMap.get()) ? chosenMap.get() : Object.keys(maps)[0]);
 
 export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
   const teams = teamsByKey(choices);
@@ -40,7 +40,7 @@ export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
 
 export function MapPicker({ choices }) {
   useStore(chosenMap);
-  const style = mapToSend(choices) ?? Object.keys(choices.maps)[0];
+  const style = mapToSend(choices);
   return html`<div class="picker">
     <${Select} label="Map" options=${Object.keys(choices.maps).map((name) => [name, titled(name)])} value=${style} onChange=${chosenMap.set} />
     <p class="dim">${choices.maps[style]}</p>
@@ -86,6 +86,7 @@ export function BotPicker({ choices, bot, onChange, label = "Opponent" }) {
       <${Select} label=${label} options=${options} value=${agent ? `agent:${bot.agent}` : `level:${bot.level}`} onChange=${pick} />
       ${agent && html`<p class="dim">${agent.summary}</p>`}
     </div>
+    <${TeamPicker} label="${label}'s team" choices=${choices} value=${bot.team} onChange=${(team) => onChange({ ...bot, team })} />
     <div class="settings">
       ${Object.entries(agent?.settings.properties ?? {}).map(
         ([name, schema]) =>
@@ -97,8 +98,7 @@ export function BotPicker({ choices, bot, onChange, label = "Opponent" }) {
             onChange=${(value) => onChange({ ...bot, settings: { ...bot.settings, [name]: value } })}
           />`,
       )}
-    </div>
-    <${TeamPicker} label="${label}'s team" choices=${choices} value=${bot.team} onChange=${(team) => onChange({ ...bot, team })} />`;
+    </div>`;
 }
 
 export async function playBot(wish) {
