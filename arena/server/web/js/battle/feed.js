@@ -10,12 +10,14 @@ const STEP = 140;
 const BACKLOG = 8;
 
 export class Feed {
-  /** `frame` is the update on show, `recent` the last few, and `busy` is set while the player's actions are sent. */
-  state = store({ frame: null, recent: [], log: [], outlook: null, busy: false, paused: false, error: null });
+  /** `frame` is the update on show and `recent` the last few. */
+  state = store({ frame: null, recent: [], log: [], outlook: null, paused: false, error: null });
   #waiting = [];
   #latest = null;
   #timer = null;
   #closed = false;
+  // Not part of the state, since redrawing for it would hold up the answer to a click.
+  #sending = false;
 
   constructor(match) {
     this.match = match;
@@ -73,7 +75,7 @@ export class Feed {
     const frame = this.#waiting.shift();
     const told = log.at(-1)?.seq >= frame.seq ? [] : frame.events.map((event) => ({ ...event, seq: frame.seq }));
     this.#set({ frame, recent: [...recent.slice(-2), frame], log: [...log, ...told] });
-    if (!this.state.get().busy && (frame.legal.length || frame.view.turn !== shown?.view.turn)) this.#look();
+    if (!this.#sending && (frame.legal.length || frame.view.turn !== shown?.view.turn)) this.#look();
     const hurry = frame.team !== null && this.#waiting.length > BACKLOG ? 0.6 : 1;
     const hold = document.hidden ? 0 : durationOf(frame.events) * tempo() * hurry;
     if (hold) this.#timer = setTimeout(() => this.#next(), hold);
@@ -116,10 +118,10 @@ export class Feed {
 
   /** Play actions one after another, stopping if a step meets something unseen or the turn ends. */
   async play(actions) {
-    if (this.state.get().busy) return;
+    if (this.#sending) return;
     const { view: start } = this.#latest;
     let { seq } = this.state.get().frame;
-    this.#set({ busy: true });
+    this.#sending = true;
     try {
       for (const action of actions) {
         ({ seq } = await call("match:act", { match: this.match, seq, action }));
@@ -129,7 +131,7 @@ export class Feed {
         if (view.turn !== start.turn || !sameCell(view.units[view.active].at, action.to)) break;
       }
     } finally {
-      this.#set({ busy: false });
+      this.#sending = false;
       this.#look();
     }
   }

@@ -25,17 +25,15 @@ const noise = (x, y, salt) => {
   const wave = Math.sin(x * 127.1 + y * 311.7 + salt * 74.7) * 43758.5453;
   return wave - Math.floor(wave);
 };
-const CRACKS = ["M6 20l10 5 4 11 9 3M20 36l-5 8", "M58 12l-11 7-2 10-9 5M45 29l7 6", "M24 60l4-11 10-4 2-8", "M40 4l-3 10 6 7"];
+const CRACKS = ["m6 20l10 5 4 11 9 3m-9-3l-5 8", "m58 12l-11 7-2 10-9 5m9-5l7 6", "m24 50l4-11 10-4 2-8", "m40 9l-3 10 6 7"];
+
+/** One path with a relative shape at each cell's corner, which paints far faster than a group for each. */
+const atEach = (cells, shape) => cells.map(([x, y]) => `M${x * CELL} ${y * CELL}${shape(x, y)}`).join("");
 
 function Flagstone([x, y]) {
   const light = 23 + ((x + y) % 2) * 2.6 + noise(x, y, 1) * 2.6;
-  const crack = CRACKS[Math.floor(noise(x, y, 2) * 22)];
-  return html`<g transform="translate(${x * CELL} ${y * CELL})">
-    <rect x="1" y="1" width="62" height="62" rx="4" fill="hsl(${218 + noise(x, y, 3) * 14} 13% ${light}%)" />
-    <path class="bevel" d="M3 60V6q0-3 3-3h54" />
-    ${crack && html`<path class="crack" d=${crack} />`}
-    <circle class="pebble" cx=${8 + noise(x, y, 4) * 48} cy=${8 + noise(x, y, 5) * 48} r=${noise(x, y, 6) * 2} />
-  </g>`;
+  const fill = `hsl(${218 + noise(x, y, 3) * 14} 13% ${light}%)`;
+  return html`<rect x=${x * CELL + 1} y=${y * CELL + 1} width="62" height="62" rx="4" fill=${fill} />`;
 }
 
 const glow = (id, colour, opacity, x, y, r) =>
@@ -59,6 +57,9 @@ export function Floor({ flipped }) {
     <rect class="rim" x=${1 - RIM} y=${1 - RIM} width=${SIZE + 2 * RIM - 2} height=${SIZE + 2 * RIM - 2} rx="14" />
     <rect class="grout" x="-1" y="-1" width=${SIZE + 2} height=${SIZE + 2} rx="5" />
     ${ALL_CELLS.map(Flagstone)}
+    <path class="bevel" d=${atEach(ALL_CELLS, () => "m3 60v-54q0-3 3-3h54")} />
+    <path class="crack" d=${atEach(ALL_CELLS, (x, y) => CRACKS[Math.floor(noise(x, y, 2) * 22)] ?? "")} />
+    <path class="pebble" d=${atEach(ALL_CELLS, (x, y) => `m${8 + noise(x, y, 4) * 48} ${8 + noise(x, y, 5) * 48}h${noise(x, y, 6)}`)} />
     <g class="emblem" transform="translate(${SIZE / 2} ${SIZE / 2})">
       <circle r="150" /><circle r="136" stroke-dasharray="3 14" stroke-width="9" /><circle r="122" />
       <${Glyph} name="swords" size=${170} />
@@ -74,22 +75,17 @@ export function Floor({ flipped }) {
   return useMemo(draw, [flipped]);
 }
 
-function Wall([x, y]) {
-  const crack = CRACKS[Math.floor(noise(x, y, 7) * CRACKS.length)];
-  return html`<g class="wall" transform="translate(${x * CELL} ${y * CELL})">
-    <rect class="shade" x="5" y="8" width="64" height="61" rx="8" />
-    <rect class="front" x="1" y="10" width="62" height="53" rx="5" />
-    <path class="mortar" d="M1 53h62M17 44v9M45 44v9M31 53v10" />
-    <rect class="cap" x="1" y="-7" width="62" height="51" rx="5" fill="url(#stone)" />
-    <rect class="inlay" x="8" y="0" width="48" height="37" rx="3" />
-    <path class="crack" transform="translate(0 -6) scale(1 .78)" d=${crack} />
-  </g>`;
-}
-
 export function Walls({ walls, flipped }) {
-  const draw = () => {
-    const backToFront = walls.map((cell) => turned(cell, flipped)).sort((a, b) => a[1] - b[1] || a[0] - b[0]);
-    return html`<g>${backToFront.map(Wall)}</g>`;
-  };
+  function draw() {
+    const cells = walls.map((cell) => turned(cell, flipped));
+    const blocks = (kind, left, top, width, height, rest) =>
+      cells.map(([x, y]) => html`<rect class=${kind} x=${x * CELL + left} y=${y * CELL + top} width=${width} height=${height} rx="5" ...${rest} />`);
+    return html`<g class="walls">
+      ${blocks("shade", 5, 8, 64, 61)} ${blocks("front", 1, 10, 62, 53)}
+      <path class="mortar" d=${atEach(cells, () => "m1 53h62m-46-9v9m28-9v9m-14 0v10")} />
+      ${blocks("wall", 1, -7, 62, 51, { fill: "url(#stone)" })} ${blocks("inlay", 8, 0, 48, 37)}
+      <path class="crack" d=${atEach(cells, (x, y) => `m0-10${CRACKS[Math.floor(noise(x, y, 7) * CRACKS.length)]}`)} />
+    </g>`;
+  }
   return useMemo(draw, [String(walls), flipped]);
 }

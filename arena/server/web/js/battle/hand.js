@@ -9,7 +9,7 @@ import { Meter } from "./roster.js";
 function Slot({ carried, slot, catalogue, aiming }) {
   const ability = abilityAt(catalogue, carried);
   const option = aiming.options?.abilities[slot];
-  const state = option ? readiness(option) : "waiting";
+  const state = option ? readiness(option) : carried.cooldown ? "blocked" : "waiting";
   const why = option ? (option.refusal ?? READINESS[state]) : carried.cooldown ? `ready in ${count(carried.cooldown, "turn")}` : "waiting";
   const hover = (over) => (event) => event.pointerType === "mouse" && aiming.peek(over ? slot : null);
   return html`<button
@@ -30,7 +30,8 @@ function Slot({ carried, slot, catalogue, aiming }) {
   </button>`;
 }
 
-/** `index` is the unit whose abilities show: the one to act, or the player's next while they wait. */
+/** `index` is the unit whose abilities show: the one to act, or the player's next while they wait.
+ * A double click ends one turn, even when the next is the player's too. */
 export function Hand({ scene: { view, catalogue }, aiming, index, status }) {
   const unit = view.units[index];
   const { plan, options } = aiming;
@@ -49,7 +50,7 @@ export function Hand({ scene: { view, catalogue }, aiming, index, status }) {
         class=${classes("end-turn", spent && "primary urge")}
         aria-disabled=${String(!options)}
         aria-keyshortcuts="E"
-        onClick=${aiming.endTurn}
+        onClick=${(event) => event.detail < 2 && aiming.endTurn()}
       >
         <${Icon} name="end_turn" />End turn
       </button>

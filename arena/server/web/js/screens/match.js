@@ -58,12 +58,12 @@ function Watching({ feed, frame, paused }) {
   </div>`;
 }
 
-function Match({ feed, catalogue, frame, recent, log, outlook, busy, paused }) {
+function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
   const { match, view, team, result, players } = frame;
   const home = team ?? 0;
   const betweenBots = frame.kind === "exhibition";
   const myTurn = !result && teamOf(view.active) === team;
-  const options = myTurn && !busy && outlook.seq === frame.seq ? outlook.options : null;
+  const options = myTurn && outlook.seq === frame.seq ? outlook.options : null;
   const aiming = useAiming(view, options, attempt((actions) => feed.play(actions)));
   const timed = !result && !players[teamOf(view.active)].bot;
   const scene = { view, home, catalogue, players, order: feed.order, over: Boolean(result), endsAt: timed && frame.endsAt };
