@@ -22,6 +22,7 @@ Done = TypeVar("Done")
 
 CONNECT_SECONDS = 20
 _JOBS_AHEAD = 8  # for each worker, so that one slow job leaves none of the others idle
+_ALONE_SECONDS = 1.2
 _QUICK_SECONDS = 0.25
 
 
@@ -42,20 +43,35 @@ def run_jobs(
         with _cluster(cluster) as (submit, count):
             yield from _in_order(submit, work, waiting, count)
         return
-    first = list(itertools.islice(waiting, thread_count(workers) + 1))
-    count, waiting = min(thread_count(workers), len(first) - 1), itertools.chain(first, waiting)
-    if count <= 1:
-        yield from map(work, waiting)
-        return
-    with _processes(count) as submit:
-        started = [submit(bool, work) for _ in range(count)]  # unpickling `work` does its imports
-        # The first job runs here, so that kernels compile once. Quick ones follow until a worker is up.
+    last = 0.0  # seconds that the latest job took in this process
+
+    def run_here() -> Iterator[Done]:
+        nonlocal last
         for job in waiting:
             began = time.perf_counter()
-            yield work(job)
-            if time.perf_counter() - began > _QUICK_SECONDS or any(one.done() for one in started):
+            done = work(job)
+            last = time.perf_counter() - began
+            yield done
+
+    if workers is None:  # left to choose, it starts no process for a run that ends before one could start
+        deadline = time.perf_counter() + _ALONE_SECONDS
+        for done in run_here():
+            yield done
+            if time.perf_counter() > deadline:
                 break
-        yield from _in_order(submit, work, waiting, count)
+    ahead = list(itertools.islice(waiting, thread_count(workers)))
+    waiting = itertools.chain(ahead, waiting)
+    if len(ahead) <= 1:
+        yield from run_here()
+        return
+    with _processes(len(ahead)) as submit:
+        started = [submit(bool, work) for _ in ahead]  # unpickling `work` does its imports
+        # The first job runs here, so that kernels compile once. Quick ones follow until a worker is up.
+        for done in run_here() if last < _QUICK_SECONDS else ():
+            yield done
+            if last > _QUICK_SECONDS or any(one.done() for one in started):
+                break
+        yield from _in_order(submit, work, waiting, len(ahead))
 
 
 def _in_order(

@@ -18,6 +18,14 @@ def test_one_worker_is_this_process():
     assert list(run_jobs(operator.call, [os.getpid] * 3, workers=1)) == [os.getpid()] * 3
 
 
+def test_left_to_choose_it_starts_no_process_for_a_short_run():
+    assert (
+        list(run_jobs(operator.call, [multiprocessing.active_children] * 9))
+        == [multiprocessing.active_children()] * 9
+    )
+    assert list(run_jobs(abs, [])) == list(run_jobs(abs, [], workers=2)) == []
+
+
 def test_results_keep_the_order_of_the_jobs():
     jobs = jobs_after_a_slow_one(os.getpid, *(functools.partial(abs, -number) for number in range(50)))
     _, pid, *numbers = run_jobs(operator.call, jobs, workers=2)
