@@ -14,8 +14,8 @@ def number(text):
 
 
 def reading(page, selector):
-    """A meter's value now, without any forecast after it."""
-    return number(page.locator(f"{selector} .reading").text_content().split("→")[0])
+    """A meter's value now, without any cost after it."""
+    return number(page.locator(f"{selector} .reading").text_content().split("−")[0])
 
 
 def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visit, expect):

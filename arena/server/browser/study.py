@@ -25,6 +25,7 @@ from arena.server.browser.outlook import turn_order
 
 MAX_FILE = 500_000
 MAX_ACTIONS = 3000
+MAX_EVENTS = 50_000
 MAX_WAITING = 16
 _SIDES = {"0": 0, "1": 1, "both": None}
 
@@ -97,7 +98,11 @@ def _frame(battle: arena.Battle, events: Events | None, side: int | None) -> dic
 
 def frames(replay: Replay, side: int | None) -> dict[str, Any]:
     """The position after each action as one side saw it, or with nothing hidden."""
-    steps = [_frame(battle, events, side) for _, events, battle in replay.steps()]
+    steps, told = [], 0
+    for _, events, battle in replay.steps():
+        if (told := told + len(events)) > MAX_EVENTS:
+            raise DataError(f"the browser shows replays of up to {MAX_EVENTS:,} events; use `arena replay`")
+        steps.append(_frame(battle, events, side))
     return {
         "players": replay.players,
         "result": replay.outcome and replay.outcome.to_json(),

@@ -23,12 +23,13 @@ const PAGES = [
   ["learn", "Learn"],
 ];
 
+const loadScreen = (name) => SCREENS[Object.hasOwn(SCREENS, name) ? name : ""]();
 const readPath = () => location.hash.replace(/^#\/?/, "").split("/");
 const path = store(readPath());
 addEventListener("hashchange", () => path.set(readPath()));
 
 function Screen({ name, rest }) {
-  const { data, error } = useLoad(Object.hasOwn(SCREENS, name) ? SCREENS[name] : SCREENS[""], []);
+  const { data, error } = useLoad(() => loadScreen(name), []);
   return data ? html`<${data.default} path=${rest} />` : html`<${Waiting} error=${error} />`;
 }
 
@@ -75,5 +76,5 @@ function App() {
   `;
 }
 
-SCREENS[path.get()[0]]?.call(); // Fetch the first screen while the socket connects.
+loadScreen(path.get()[0]); // Fetch the first screen while the socket connects.
 render(html`<${App} />`, document.getElementById("app"));

@@ -126,7 +126,7 @@ const Help = ({ catalogue, options }) =>
         </li>`;
       })}
     </ul>
-    <p class="dim keys"><kbd>1</kbd>–<kbd>7</kbd> ability, again for the next target · <kbd>Enter</kbd> act · <kbd>E</kbd> end turn</p>`;
+    <p class="dim keys"><kbd>1</kbd>–<kbd>7</kbd> ability · <kbd>Enter</kbd> act · <kbd>E</kbd> end turn</p>`;
 
 /** The same in one sentence, for a screen reader. */
 function spoken(scene, { cursor, ability, plan, options }) {

@@ -11,7 +11,7 @@ export function Meter({ pool, value, most, spend = 0 }) {
     <span class="fill" style=${{ width: share(value) }} />
     ${taken > 0 && html`<span class="spend" style=${{ left: share(value - taken), width: share(taken) }} />`}
     <span class="reading">
-      <${Icon} name=${pool} label=${pool} />${whole(value)}${taken > 0 && ` → ${whole(value - taken)}`}
+      <${Icon} name=${pool} label=${pool} />${whole(value)}${taken > 0 && pool !== "health" && ` − ${whole(taken)}`}
     </span>
   </span>`;
 }
