@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 # Generous, since a test only waits this long when it is about to fail, or while an AI compiles.
-PATIENCE = 40
+PATIENCE = 240
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 FLAGS = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",

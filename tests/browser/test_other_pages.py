@@ -42,7 +42,7 @@ def audit(browser):
         )
         serious = [one for one in found if one["impact"] in ("serious", "critical")]
         assert [(one["id"], [node["html"] for node in one["nodes"]]) for one in serious] == []
-        assert page.evaluate("document.querySelector('main').scrollWidth") <= page.viewport_size["width"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
     return audit
 
@@ -238,4 +238,4 @@ def test_every_screen_fits_and_has_no_serious_accessibility_finding(visit, audit
     player.resign()
     audit(page, "dialog.result")
     player.follow("Replay")
-    audit(page, ".graph")
+    audit(page, ".review")

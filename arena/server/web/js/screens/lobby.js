@@ -99,8 +99,8 @@ export default function Lobby() {
   const open = (dialog) => () => setDialog(() => dialog);
   const rank = (place) => Math.round(1 + (4 * place) / Math.max(1, choices.levels.length - 1));
   return html`<div class="page lobby">
+    <div class="backdrop"><${Poster} /></div>
     <section class="hero">
-      <${Poster} />
       <p class="eyebrow">Turn-based tactics</p>
       <h1>Three against three</h1>
       <p class="lead">Flank, stun and outwit the other team. You see the odds of every blow before you strike.</p>
