@@ -1,5 +1,8 @@
 """The shape of abilities.json and roles.json. Attribute docstrings become an editor's hints."""
 
+import json
+from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
@@ -227,3 +230,9 @@ class RolesFile(Model):
     roles: dict[Id, Role] = Field(min_length=1, max_length=tables.MAX_ROLES)
     races: dict[Id, Race] = Field(min_length=1, max_length=tables.MAX_RACES)
     genders: dict[Id, Ceiling] = Field(min_length=1, max_length=tables.MAX_GENDERS)
+
+
+if __name__ == "__main__":  # python -m arena.abilities.schema rewrites the schema for editors
+    Path(str(files("arena.data")), "abilities.schema.json").write_text(
+        json.dumps(AbilitiesFile.model_json_schema(), indent=2) + "\n", "utf-8"
+    )
