@@ -55,6 +55,8 @@ def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     except EOFError:
         raise _TornEndError from None
     except (gzip.BadGzipFile, zlib.error) as error:
+        if str(error).endswith(f"({_GZIP[:1]!r})"):  # a member cut after its first byte
+            raise _TornEndError from None
         raise DataError(f"{path}: damaged after line {number} ({error})") from None
     except OSError as error:
         raise DataError(f"{path}: {error.strerror}") from None

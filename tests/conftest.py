@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 
 import hypothesis
 import pytest
 
+# Tests run side by side, and PyTorch's threads spin while they wait for a core.
+os.environ["OMP_NUM_THREADS"] = "1"
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
 )

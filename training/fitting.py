@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 STATE_VERSION = 1
 _MIN_BATCHES = 16  # an epoch of a small file still takes this many steps
+_SHARED_BATCH = 128  # below this, threads spend longer meeting than working
 _SLOWDOWN = 0.3
 
 
@@ -87,6 +88,8 @@ def fit(
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
     batch_size = max(1, min(schedule.batch_size, len(training) // _MIN_BATCHES))
+    threads = torch.get_num_threads()
+    torch.set_num_threads(threads if batch_size >= _SHARED_BATCH else 1)
     # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
     torch.set_flush_denormal(True)
     while not _is_done(history, schedule):
@@ -111,6 +114,7 @@ def fit(
             state.save(module, optimiser, best, history, force=_is_done(history, schedule))
         on_epoch(history[-1])
     torch.set_flush_denormal(False)
+    torch.set_num_threads(threads)
     module.load_state_dict(best)
     return history
 

@@ -35,6 +35,7 @@ APPRAISAL = record(
     punch=("f8", UNITS),  # damage in a turn spent wholly on attacks
     weapon_share=("f8", UNITS),  # of that, the part that being disarmed stops
     reach=("f8", UNITS),  # the range of its attacks, averaged by their damage
+    mana_worth=("f8", UNITS),  # the damage that a point of mana buys, as far as mana will run short
     wait=("i8", UNITS),  # turns until it acts
     blows=("f8", (UNITS, SLOTS)),
     stat_worth=("f8", (UNITS, STATS)),  # health per round that a mod of +1 is worth
@@ -88,7 +89,7 @@ def _points_next_turn(battle: State, unit: Unit) -> float:
 
 @kernel
 def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
-    total = weapon = reach = energy = 0.0
+    total = weapon = reach = energy = mana = 0.0
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
         appraisal.blows[unit.index, slot] = blow(unit, ability)
@@ -98,7 +99,12 @@ def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
         weapon += damage if ability.forbidden_by & DISARMED else 0.0
         reach += damage * ability.gist.reach
         energy += ability.energy * uses if damage else 0.0
-    appraisal.punch[unit.index] = total * min(1.0, unit.max_energy / max(1.0, energy))
+        mana += ability.mana * uses if damage else 0.0
+    affordable = min(1.0, unit.max_energy / max(1.0, energy))
+    appraisal.punch[unit.index] = total * affordable
+    turns = min(50, appraisal.turns_left)
+    shortage = mana * affordable * turns / appraisal.cycle / (1.0 + unit.mana + unit.mana_gain * turns)
+    appraisal.mana_worth[unit.index] = total / max(1.0, mana) * min(1.0, shortage / 1.5) ** 2
     appraisal.weapon_share[unit.index] = weapon / total if total else 0.0
     appraisal.reach[unit.index] = reach / total if total else 3.0
 

@@ -35,7 +35,6 @@ from arena.engine.vocabulary import (
 
 WIN = 100_000.0
 _FULL_HEALTH = 7000.0
-_FULL_MANA = 5000.0
 _DEFENSIVE_STATS = sum(1 << stat for stat in (HEALTH_REGEN, PHYSICAL_RESIST, MAGIC_RESIST, BLOCK, DODGE))
 _PERMANENT = 9  # turns that a permanent effect is reckoned to last
 
@@ -45,7 +44,7 @@ class Weights(NamedTuple):
 
     alive: float = 14000.0
     alive_punch: float = 4.5  # a life is worth more for the damage it deals
-    focus: float = 2.0
+    focus: float = 1.2
     aggression: float = 0.32  # an enemy's life against an ally's
     fury: float = 0.3
     pulses: float = 1.05
@@ -54,14 +53,14 @@ class Weights(NamedTuple):
     mods: float = 0.45
     armour: float = 0.5
     shelter: float = 0.12
-    mana: float = 1.5
-    refill: float = 12.0  # turns of mana regeneration that count as mana
+    mana: float = 0.3
+    thrift: float = 0.6
     readiness: float = 0.17
     gap: float = 110.0
     prey: float = 7.8  # cells worth walking for an enemy with no health rather than full health
     exposure: float = 2.6
     crowding: float = 200.0
-    chase: float = 1.1
+    chase: float = 0.3
     regeneration: float = 9.0  # turns of it that count as health
     urgency: float = 20.0
     boldness: float = 30.0
@@ -115,7 +114,8 @@ def unit_worth(
     health += weights.mending * min(mending, unit.max_health - health + 0.2 * INCOMING)
     health += min(weights.regeneration * unit.health_gain, max(0.0, unit.max_health - health)) * (health > 0)
     punch = appraisal.punch[unit.index]
-    savings = weights.mana * math.sqrt((unit.mana + weights.refill * unit.mana_gain) * _FULL_MANA)
+    savings = weights.mana * unit.mana
+    strength += weights.thrift * appraisal.mana_worth[unit.index] * unit.mana
     if unit.index == battle.active:  # nobody else's cooldowns change within a turn
         for slot in range(unit.slot_count):
             goes_missed = min(2, unit.cooldowns[slot] // UNITS)

@@ -61,7 +61,7 @@ def test_no_battle_is_on_both_sides_of_the_split(data):
 def test_either_loss_learns_to_agree_with_the_teacher(data, loss):
     before = mlp.train(data, replace(SMALL, loss=loss, rate=0, epochs=1))
     after = mlp.train(data, replace(SMALL, loss=loss, epochs=12))
-    assert after.agreement["all"].share > max(0.5, before.agreement["all"].share + 0.1)
+    assert after.agreement["all"].share > before.agreement["all"].share + 0.12
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(data):

@@ -18,7 +18,7 @@ from arena.engine.state import Array, new_state
 from arena.engine.vocabulary import BEHAVIOURS, END_TURN
 
 # An action is kept if its distance is within this of the least.
-SLACK = 1.0
+SLACK = 0.5
 
 
 @kernel

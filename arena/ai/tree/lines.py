@@ -11,7 +11,7 @@ _SHOWN = 5
 
 def all_lines(tree: Array, rules: Rules) -> list[Line]:
     """Every node that the search kept, parents first. The first is the root, with no actions."""
-    nodes = tree["nodes"][0, : tree["size"].item()]
+    nodes = tree["nodes"][0, : tree["kept"].item()]
     lines = [Line((), float(nodes["value"][0]))]
     for parent, code, value in nodes[["parent", "code", "value"]][1:].tolist():
         lines.append(Line((*lines[parent].actions, rules.actions[code]), value))

@@ -51,7 +51,7 @@ TREE = record(
     budget="i4",
     max_depth="i4",
     tried="i4",  # positions played and scored
-    size="i4",  # of those, the ones kept as nodes
+    kept="i4",  # of those, the ones that became nodes
     best="i4",
     parent="i4",
     code="i4",
@@ -92,7 +92,7 @@ def plant(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth:
     """Start from `tree.pool[ROOT]`. `energy_worth` is the score that unspent energy is hoped to bring."""
     tree.budget, tree.max_depth, tree.energy_worth = budget, max_depth, energy_worth
     tree.tried = tree.best = tree.frontier_size = 0
-    tree.size, tree.pool_size = 1, ROOT + 1
+    tree.kept, tree.pool_size = 1, ROOT + 1
     tree.search += 1  # which empties `visits`
     tree.visit_mask = 2047
     while tree.visit_mask < 2 * (budget + MAX_LEGAL):
@@ -159,7 +159,7 @@ def grow(tree: Tree, tables: Tables) -> bool:
 def rate(tree: Tree, score: float) -> None:
     """Give the trial position its score."""
     tree.tried += 1
-    parent, node, battle = tree.nodes[tree.parent], tree.nodes[tree.size], tree.pool[TRIAL]
+    parent, node, battle = tree.nodes[tree.parent], tree.nodes[tree.kept], tree.pool[TRIAL]
     unit = battle.units[battle.active]
     node.signature = parent.signature
     if tree.code // AIMS != MOVE_VERB:
@@ -172,11 +172,11 @@ def rate(tree: Tree, score: float) -> None:
     node.value = score - node.risk - _PER_ACTION * node.depth * tree.energy_worth
     node.promise = node.value + tree.energy_worth * unit.energy
     if node.value > tree.nodes[tree.best].value:
-        tree.best = tree.size
+        tree.best = tree.kept
     goes_on = battle.reason == ONGOING and battle.turn == tree.pool[ROOT].turn and can_act(unit)
     if goes_on and node.depth < tree.max_depth:
-        _push(tree, tree.size)
-    tree.size += 1
+        _push(tree, tree.kept)
+    tree.kept += 1
 
 
 @kernel
