@@ -5,15 +5,14 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from arena.abilities.loading import default_rules, rules_from_json, rules_needed
-from arena.abilities.setups import Teams, resolve_teams
+from arena.abilities.loading import default_rules, rules_needed
+from arena.abilities.setups import Teams
 from arena.ai.registry import make_agent
 from arena.ai.samples import Sample, append_samples, open_samples, to_lines
-from arena.api import new_battle
 from arena.engine.dice import derive_seed
 from arena.engine.rules import Rules
+from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
 from arena.league.replay import Replay
 from arena.lines import pack
@@ -28,17 +27,15 @@ class _Job:
     teacher: str
     student: str | None
     seed: int
-    teams: Any
-    rule_data: dict[str, Any] | None
+    conditions: Conditions
     compressed: bool
     count: int = 0
 
 
 def _lessons(job: _Job) -> Iterator[Sample]:
-    rules = rules_from_json(job.rule_data) if job.rule_data else default_rules()
     for number in itertools.count():
         seed = derive_seed(job.seed, number)
-        battle = new_battle(seed, job.teams, rules)
+        battle = job.conditions.battle(seed)
         teacher, wanderer = (make_agent(name, derive_seed(seed, name)) for name in (job.teacher, "random"))
         student = make_agent(job.student, derive_seed(seed, "student")) if job.student else None
         wandering_team = seed % (2 * _SPARRING)
@@ -73,9 +70,9 @@ def generate(
     """Append `count` of the teacher's choices. With a student, it plays and the teacher only labels."""
     for name in filter(None, (teacher, student)):
         make_agent(name)  # so that a wrong name leaves no empty file
-    sides = resolve_teams(teams, rules or default_rules())
+    conditions = Conditions.of(teams, rules)
     file = open_samples(out)
-    shared = _Job(teacher, student, seed, sides, rules.source if rules else None, file.compressed)
+    shared = _Job(teacher, student, seed, conditions, file.compressed)
     jobs = (
         replace(shared, seed=derive_seed(seed, "samples", start), count=min(_SAMPLES_PER_JOB, count - start))
         for start in range(0, count, _SAMPLES_PER_JOB)

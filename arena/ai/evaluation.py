@@ -36,6 +36,7 @@ from arena.engine.vocabulary import (
 WIN = 100_000.0
 _FULL_HEALTH = 7000.0
 _DEFENSIVE_STATS = sum(1 << stat for stat in (HEALTH_REGEN, PHYSICAL_RESIST, MAGIC_RESIST, BLOCK, DODGE))
+_FULL_MANA = 5000.0
 _PERMANENT = 9  # turns that a permanent effect is reckoned to last
 
 
@@ -53,8 +54,9 @@ class Weights(NamedTuple):
     mods: float = 0.45
     armour: float = 0.5
     shelter: float = 0.12
-    mana: float = 0.3
-    thrift: float = 0.6
+    mana: float = 0.6
+    refill: float = 12.0  # turns of mana regeneration that count as mana
+    thrift: float = 0.45  # the worth of mana that is going to run short
     readiness: float = 0.17
     gap: float = 110.0
     prey: float = 7.8  # cells worth walking for an enemy with no health rather than full health
@@ -83,6 +85,7 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
         if unit.health == 0:
             continue
         life, strength = unit_worth(battle, tables, appraisal, unit, weights)
+        strength += weights.thrift * appraisal.mana_worth[index] * unit.mana
         if unit.team == team:
             score += caution * life + strength + _footing(battle, tables, appraisal, unit, weights, caution)
         else:
@@ -114,8 +117,7 @@ def unit_worth(
     health += weights.mending * min(mending, unit.max_health - health + 0.2 * INCOMING)
     health += min(weights.regeneration * unit.health_gain, max(0.0, unit.max_health - health)) * (health > 0)
     punch = appraisal.punch[unit.index]
-    savings = weights.mana * unit.mana
-    strength += weights.thrift * appraisal.mana_worth[unit.index] * unit.mana
+    savings = weights.mana * math.sqrt((unit.mana + weights.refill * unit.mana_gain) * _FULL_MANA)
     if unit.index == battle.active:  # nobody else's cooldowns change within a turn
         for slot in range(unit.slot_count):
             goes_missed = min(2, unit.cooldowns[slot] // UNITS)

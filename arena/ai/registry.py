@@ -55,6 +55,19 @@ AGENTS = {
     "cart": Entry(
         "arena.ai.tree.cart:CartAgent", "A learned decision tree that picks among seven behaviours."
     ),
+    "tactician": Entry(
+        "arena.ai.tactician.agent:TacticianAgent",
+        "Reads influence maps and picks a target for the team.",
+        ("goal", "worth", "combat", "defence", "offence"),
+    ),
+    "planner": Entry(
+        "arena.ai.planner.agent:PlannerAgent",
+        "Solves each turn as an integer programme.",
+        ("damage", "survival", "control"),
+    ),
+    "fsm": Entry(
+        "arena.ai.fsm:FsmAgent", "An evolved state machine that answers the opponent's last behaviour."
+    ),
 }
 
 LEVELS = (
@@ -69,9 +82,16 @@ def make_agent(spec: str, seed: int = 0) -> Agent:
 
     A class is given `seed` if its constructor takes one.
     """
+    target, options = split_spec(spec)
+    return _construct(agent_class(target), options, None, seed, target)
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """Read "tree:nodes=500" as ("tree", {"nodes": "500"})."""
     target, *options = _OPTION.split(spec)
-    values = {key.lower(): value.strip() for key, value in zip(options[::2], options[1::2], strict=True)}
-    return _construct(agent_class(target.strip()), values, None, seed, target)
+    return target.strip(), {
+        key.lower(): value.strip() for key, value in zip(options[::2], options[1::2], strict=True)
+    }
 
 
 def make_builtin(name: str, settings: dict[str, Any], seed: int = 0) -> Agent:

@@ -1,5 +1,6 @@
 """A battle, and the view of it that a team gets."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,14 @@ from arena.engine.actions import Action
 from arena.engine.desk import this_thread
 from arena.engine.dice import derive_seed
 from arena.engine.log import Events
-from arena.engine.position import to_position
+from arena.engine.position import to_position, unit_json
 from arena.engine.preview import Preview, preview
 from arena.engine.refusals import IllegalActionError, Refusal, explain
 from arena.engine.rules import Rules
 from arena.engine.secrecy import guess_one
 from arena.engine.standing import Standing
 from arena.engine.state import BATTLE
-from arena.engine.units import UnitInfo, status_names
+from arena.engine.units import UNIT_PARTS, UnitInfo
 from arena.engine.vocabulary import FREE_MANA, RANKS, SPECTATOR
 from arena.engine.work import FAIR
 from arena.errors import DataError
@@ -94,13 +95,10 @@ class View(Standing):
         self.rules = rules
         self.team = team
 
-    def _known_teams(self) -> tuple[int, ...]:
-        return () if self.team is None else (self.team,)
-
     @property
     def me(self) -> UnitInfo:
         """The unit to act."""
-        return self.units[self.active]
+        return UnitInfo(bytes(self.memory[UNIT_PARTS[self.active]]), self.rules)
 
     @property
     def allies(self) -> list[UnitInfo]:
@@ -144,20 +142,16 @@ class View(Standing):
         guess_one(battle.state, self.rules.tables, team, derive_seed(seed, "sample"))
         return battle
 
-    def to_json(self, derived: bool = True) -> dict[str, Any]:
+    def to_json(self, derived: bool = True, write_unit: Callable[..., Any] = unit_json) -> dict[str, Any]:
         """A position with hidden things left out; `arena.load_view` reads it.
 
         `derived` adds what a client would otherwise need the rules for: maxima, statuses and the result.
+        `write_unit` lets a server put a cache around `unit_json`.
         """
-        obj = to_position(self.state, self.rules, self._known_teams())
+        known_teams = () if self.team is None else (self.team,)
+        obj = to_position(self.state, self.rules, known_teams, derived, write_unit)
         obj["team"] = self.team
         if derived:
-            columns = self.state["units"][0]
-            extras = [columns[name].tolist() for name in ("max_health", "max_mana", "max_energy", "traits")]
-            for unit, health, mana, energy, traits in zip(obj["units"], *extras, strict=True):
-                unit.update(
-                    max_health=health, max_mana=mana, max_energy=energy, statuses=status_names(traits)
-                )
             result = self.result
             obj.update(turn_limit=self.rules.turn_limit, result=result and result.to_json())
         return obj

@@ -1,24 +1,21 @@
-"""A battle's record as JSON, and back. Whole columns move at a time, since NumPy is slow field by field."""
+"""A battle's record as JSON, and back. Many fields move at a time, since NumPy is slow field by field."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from arena.engine.rules import Rules
-from arena.engine.state import CELLS, EMPTY, NOWHERE, SIDE, WALL, Array, new_state
+from arena.engine.state import BATTLE, CELLS, EMPTY, NOWHERE, SIDE, WALL, Array, new_state
+from arena.engine.units import UNIT_PARTS, UnitInfo, field_reader, status_names
 from arena.engine.vocabulary import (
     ATTRIBUTE_NAMES,
     BUFF,
-    INVISIBLE,
     RANKS,
     REVEALED,
     SLOTS,
-    TEAM_SIZE,
 )
 
-_COLUMNS = (
-    "role", "attributes", "cell", "health", "mana", "energy", "initiative_points", "traits", "slot_count",
-    "abilities", "cooldowns", "effect_count", "last_seen", "seen_count", "seen", "seen_ready", "seen_all",
-)  # fmt: skip
 _NO_SLOTS = [0] * SLOTS
+_read_turn = field_reader(BATTLE, "turn active actions_taken").unpack
 
 
 def cell_json(cell: int) -> list[int] | None:
@@ -29,57 +26,64 @@ def walls_of(state: Array) -> list[int]:
     return (state["board"][0, :CELLS] == WALL).nonzero()[0].tolist()
 
 
-def to_position(state: Array, rules: Rules, known_teams: tuple[int, ...]) -> dict[str, Any]:
+def unit_json(content: bytes, rules: Rules, known_teams: tuple[int, ...], derived: bool) -> dict[str, Any]:
+    """One unit's record as JSON. It depends on nothing but the arguments, so a caller may cache it."""
+    unit = UnitInfo(content, rules)
+    is_known = unit.team in known_teams or unit.traits & REVEALED
+    obj = {
+        "role": unit.role,
+        "attributes": unit.attributes,
+        "at": unit.at and [*unit.at],
+        "health": unit.health,
+        "mana": unit.mana,
+        "energy": unit.energy,
+        "initiative_points": unit.initiative_points,
+        "abilities": _abilities(rules, unit.slots(), "cooldown") if is_known else [],
+        "effects": [_effect(rules, *entry) for entry in unit.entries()],
+    }
+    if unit.last_seen:
+        obj["last_seen"] = [*unit.last_seen]
+    if seen := _abilities(rules, unit.seen(), "ready"):
+        obj["seen"] = seen
+    if unit.seen_all:
+        obj["seen_all"] = True
+    if derived:
+        obj["max_health"], obj["max_mana"], obj["max_energy"] = (
+            unit.max_health,
+            unit.max_mana,
+            unit.max_energy,
+        )
+        obj["statuses"] = status_names(unit.traits)
+    return obj
+
+
+def to_position(
+    state: Array,
+    rules: Rules,
+    known_teams: tuple[int, ...],
+    derived: bool = False,
+    write_unit: Callable[..., Any] = unit_json,
+) -> dict[str, Any]:
     """The position, without the abilities of other teams' unrevealed units. Memory is written only if held."""
-    columns = state["units"][0]
-    entries = columns["effects"]
-    units = []
-    for index, row in enumerate(zip(*[columns[name].tolist() for name in _COLUMNS], strict=True)):
-        role, attributes, cell, health, mana, energy, points, traits, slots = row[:9]
-        abilities, cooldowns, effects, last_seen, seen_count, seen, seen_ready, seen_all = row[9:]
-        is_known = index // TEAM_SIZE in known_teams or traits & REVEALED
-        unit = {
-            "role": rules.role_ids[role],
-            "attributes": dict(zip(ATTRIBUTE_NAMES, attributes, strict=True)),
-            "at": cell_json(cell),
-            "health": health,
-            "mana": mana,
-            "energy": energy,
-            "initiative_points": points,
-            "abilities": _abilities(rules, abilities[: slots if is_known else 0], "cooldown", cooldowns),
-            "effects": [_effect(rules, *entry) for entry in entries[index, :effects].tolist()]
-            if effects
-            else [],
-        }
-        if traits & INVISIBLE and last_seen != NOWHERE:
-            unit["last_seen"] = cell_json(last_seen)
-        if seen_count:
-            unit["seen"] = _abilities(rules, seen[:seen_count], "ready", seen_ready)
-        if seen_all:
-            unit["seen_all"] = True
-        units.append(unit)
+    content = state.tobytes()
+    turn, active, actions_taken = _read_turn(content)
     position = {
         "walls": [[cell // SIDE, cell % SIDE] for cell in walls_of(state)],
-        "turn": state["turn"].item(),
-        "active": state["active"].item(),
-        "units": units,
+        "turn": turn,
+        "active": active,
+        "units": [write_unit(content[part], rules, known_teams, derived) for part in UNIT_PARTS],
     }
-    if actions_taken := state["actions_taken"].item():
+    if actions_taken:
         position["actions_taken"] = actions_taken
     return position
 
 
-def _abilities(rules: Rules, rows: list[int], key: str, timers: list[int]) -> list[dict[str, Any]]:
+def _abilities(rules: Rules, slots: Iterable[tuple[int, int]], key: str) -> list[dict[str, Any]]:
     names = rules.ability_ids
-    return [
-        {"id": names[row // RANKS], "rank": row % RANKS + 1, key: timer}
-        for row, timer in zip(rows, timers, strict=False)
-    ]
+    return [{"id": names[row // RANKS], "rank": row % RANKS + 1, key: timer} for row, timer in slots]
 
 
-def _effect(
-    rules: Rules, amount: int, row: int, left: int, stacks: int, caster: int, _: bool
-) -> dict[str, Any]:
+def _effect(rules: Rules, amount: int, row: int, left: int, stacks: int, caster: int) -> dict[str, Any]:
     name = rules.effect_ids[row // RANKS]
     effect = {"id": name, "rank": row % RANKS + 1, "caster": caster, "left": left, "stacks": stacks}
     if rules.keeps_amount[row]:

@@ -9,7 +9,7 @@ from arena.engine.state import CELLS, EMPTY, NOWHERE, WALL, Array, State, Unit
 from arena.engine.tables import Tables
 from arena.engine.vocabulary import INVISIBLE, RANKS, REVEALED, SLOTS, UNITS
 
-_STRAY = 3  # how far from its last known cell an invisible unit is guessed to be
+_PULL = 150  # against noise of up to 1024, for each cell from where an invisible unit was last seen
 
 
 @kernel
@@ -52,10 +52,10 @@ def guess(battle: State, tables: Tables, team: int, seed: int) -> None:
 
 @kernel
 def _guess_cell(battle: State, tables: Tables, unit: Unit) -> None:
-    """A free cell near where the unit vanished, or any free cell if none is near."""
+    """Any free cell, but most likely one near where the unit vanished."""
     least = 1 << 30
     for cell in range(CELLS):
-        key = max(_STRAY, int(tables.distance[unit.last_seen, cell])) * 1024 + draw_below(battle, 1024)
+        key = int(tables.distance[unit.last_seen, cell]) * _PULL + draw_below(battle, 1024)
         if battle.board[cell] == EMPTY and key < least:
             unit.cell, least = cell, key
     battle.board[unit.cell] = unit.index

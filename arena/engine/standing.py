@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from arena.engine.actions import Cell
-from arena.engine.position import to_position, walls_of
+from arena.engine.position import walls_of
 from arena.engine.rules import Rules
 from arena.engine.state import BATTLE, SIDE, Array
-from arena.engine.units import UnitInfo, read_unit
+from arena.engine.units import UNIT_PARTS, UnitInfo, offset
 from arena.engine.vocabulary import NONE, REASON_NAMES, STUNNED, TEAM_SIZE
 
 
@@ -25,7 +25,7 @@ class Result(NamedTuple):
 
 
 # These fields are small, so their low bytes can be read straight from memory, ten times as fast as through NumPy.
-_ACTIVE, _REASON = (BATTLE.fields[name][1] for name in ("active", "reason"))  # type: ignore[index]
+_ACTIVE, _REASON = offset(BATTLE, "active"), offset(BATTLE, "reason")
 
 
 class Standing:
@@ -35,9 +35,6 @@ class Standing:
     memory: bytearray
     rules: Rules
     state: Array
-
-    def _known_teams(self) -> tuple[int, ...]:
-        return (0, 1)
 
     @property
     def turn(self) -> int:
@@ -73,11 +70,8 @@ class Standing:
 
     @property
     def units(self) -> list[UnitInfo]:
-        written = to_position(self.state, self.rules, self._known_teams())["units"]
-        return [
-            read_unit(unit, obj, self.rules)
-            for unit, obj in zip(self.state["units"][0], written, strict=True)
-        ]
+        content = bytes(self.memory)
+        return [UnitInfo(content[part], self.rules) for part in UNIT_PARTS]
 
     def __str__(self) -> str:
         """The board, x across and y down, beside a line for each unit."""

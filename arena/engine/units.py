@@ -1,12 +1,46 @@
-"""A unit as plain Python values, for bots and people to read."""
+"""A unit as plain Python values, read straight from its record's bytes."""
 
-from dataclasses import dataclass
+import struct
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from arena.engine.actions import Cell
 from arena.engine.rules import Rules
-from arena.engine.state import Unit
-from arena.engine.vocabulary import STAT_NAMES, STATUSES
+from arena.engine.state import BATTLE, CELLS, ENTRY, SIDE, UNIT
+from arena.engine.vocabulary import ATTRIBUTE_NAMES, INVISIBLE, RANKS, SLOTS, STAT_NAMES, STATUSES, UNITS
+
+
+def offset(layout: Any, name: str) -> int:
+    return layout.fields[name][1]
+
+
+def field_reader(layout: Any, names: str) -> struct.Struct:
+    """Reads these fields of a record's bytes in one call. Name them in the record's order."""
+    codes, end = "=", 0
+    for name in names.split():
+        kind, start = layout.fields[name]
+        assert start >= end, f"{name} is out of order"
+        codes += f"{start - end}x{kind.itemsize // kind.base.itemsize}{kind.base.char}"
+        end = start + kind.itemsize
+    return struct.Struct(f"{codes}{layout.itemsize - end}x")
+
+
+_FIRST, _EFFECTS = offset(BATTLE, "units"), offset(UNIT, "effects")
+UNIT_PARTS = [
+    slice(_FIRST + UNIT.itemsize * index, _FIRST + UNIT.itemsize * (index + 1)) for index in range(UNITS)
+]
+_CELLS: list[Cell | None] = [*(divmod(cell, SIDE) for cell in range(CELLS)), None, None]
+
+_read_numbers = field_reader(
+    UNIT,
+    "initiative_points health mana energy max_health max_mana max_energy move_cost traits role index team cell "
+    "slot_count last_seen seen_count seen_all effect_count",
+).unpack
+_read_stats, _read_damage, _read_attributes, _read_slots, _read_seen = (
+    field_reader(UNIT, names).unpack
+    for names in ("stats", "min_damage max_damage", "attributes", "abilities cooldowns", "seen seen_ready")
+)
+_read_entries = field_reader(ENTRY, "amount row left stacks caster").iter_unpack
 
 
 class AbilityInfo(NamedTuple):
@@ -24,16 +58,12 @@ class EffectInfo(NamedTuple):
     amount: int = 0
 
 
-@dataclass(frozen=True)
 class UnitInfo:
     """A snapshot. In a view, `at` is None for an invisible enemy, and a hidden enemy's `abilities` are
     those it was seen to use, with the cooldowns counted down since."""
 
     index: int
     team: int
-    role: str
-    at: Cell | None
-    last_seen: Cell | None
     health: int
     mana: int
     energy: int
@@ -41,12 +71,18 @@ class UnitInfo:
     max_mana: int
     max_energy: int
     move_cost: int
-    weapon_damage: tuple[int, int]
     initiative_points: float
-    stats: dict[str, float]
-    statuses: frozenset[str]
-    abilities: tuple[AbilityInfo, ...]
-    effects: tuple[EffectInfo, ...]
+
+    def __init__(self, content: bytes, rules: Rules) -> None:
+        self._content, self._rules = content, rules
+        (
+            self.initiative_points, self.health, self.mana, self.energy, self.max_health, self.max_mana,
+            self.max_energy, self.move_cost, self.traits, role, self.index, self.team, cell, self._slot_count,
+            last_seen, self._seen_count, self.seen_all, self._effect_count,
+        ) = _read_numbers(content)  # fmt: skip
+        self.role: str = rules.role_ids[role]
+        self.at: Cell | None = _CELLS[cell]
+        self.last_seen: Cell | None = _CELLS[last_seen] if self.traits & INVISIBLE else None
 
     @property
     def alive(self) -> bool:
@@ -56,6 +92,56 @@ class UnitInfo:
     def name(self) -> str:
         return unit_name(self.role, self.index)
 
+    @property
+    def attributes(self) -> dict[str, int]:
+        return dict(zip(ATTRIBUTE_NAMES, _read_attributes(self._content), strict=True))
+
+    @property
+    def stats(self) -> dict[str, float]:
+        return dict(zip(STAT_NAMES, _read_stats(self._content), strict=True))
+
+    @property
+    def weapon_damage(self) -> tuple[int, ...]:
+        return _read_damage(self._content)
+
+    @property
+    def statuses(self) -> frozenset[str]:
+        return frozenset(status_names(self.traits))
+
+    @property
+    def abilities(self) -> tuple[AbilityInfo, ...]:
+        return tuple(AbilityInfo(*self._rules.ability_at(row), cooldown) for row, cooldown in self.slots())
+
+    @property
+    def effects(self) -> tuple[EffectInfo, ...]:
+        return tuple(
+            EffectInfo(self._rules.effect_ids[row // RANKS], row % RANKS + 1, caster, left, stacks, amount)
+            for amount, row, left, stacks, caster in self.entries()
+        )
+
+    def slots(self) -> Iterator[tuple[int, int]]:
+        """Each ability's row in the rule tables, with its cooldown."""
+        numbers = _read_slots(self._content)
+        return zip(numbers[: self._slot_count], numbers[SLOTS:], strict=False)
+
+    def seen(self) -> Iterator[tuple[int, int]]:
+        """The row of each ability that the other team has seen, with the turn when it is ready again."""
+        numbers = _read_seen(self._content)
+        return zip(numbers[: self._seen_count], numbers[SLOTS:], strict=False)
+
+    def entries(self) -> Iterator[tuple[int, ...]]:
+        """Each effect's amount, row, turns left, stacks and caster."""
+        return _read_entries(self._content[_EFFECTS : _EFFECTS + self._effect_count * ENTRY.itemsize])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, UnitInfo) and self._content == other._content
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.at}, health {self.health}/{self.max_health}>"
+
 
 def unit_name(role: str, index: int) -> str:
     return f"{role.replace('_', ' ').title()} {index}"
@@ -63,29 +149,3 @@ def unit_name(role: str, index: int) -> str:
 
 def status_names(traits: int) -> list[str]:
     return [name for name, status in STATUSES.items() if traits & status] if traits else []
-
-
-def read_unit(unit: Unit, written: dict[str, Any], rules: Rules) -> UnitInfo:
-    """Join a unit's JSON with what its record derives."""
-    slots = zip(unit["abilities"][: unit["slot_count"]].tolist(), unit["cooldowns"].tolist(), strict=False)
-    at, last_seen = written["at"], written.get("last_seen")
-    return UnitInfo(
-        index=int(unit["index"]),
-        team=int(unit["team"]),
-        role=written["role"],
-        at=at and tuple(at),
-        last_seen=last_seen and tuple(last_seen),
-        health=written["health"],
-        mana=written["mana"],
-        energy=written["energy"],
-        max_health=int(unit["max_health"]),
-        max_mana=int(unit["max_mana"]),
-        max_energy=int(unit["max_energy"]),
-        move_cost=int(unit["move_cost"]),
-        weapon_damage=(int(unit["min_damage"]), int(unit["max_damage"])),
-        initiative_points=written["initiative_points"],
-        stats=dict(zip(STAT_NAMES, unit["stats"].tolist(), strict=True)),
-        statuses=frozenset(status_names(int(unit["traits"]))),
-        abilities=tuple(AbilityInfo(*rules.ability_at(row), cooldown) for row, cooldown in slots),
-        effects=tuple(EffectInfo(**effect) for effect in written["effects"]),
-    )

@@ -10,6 +10,7 @@ import orjson
 from sqlalchemy import Row
 
 import arena
+from arena.engine.position import unit_json
 from arena.server.store.matches import Stored, result_json, seat_json
 from arena.server.store.moves import Cause, Move
 
@@ -41,6 +42,7 @@ class Match:
         self.missed_turns = [0, 0]
         self.lock = asyncio.Lock()
         self.announced = False
+        self._written: dict[int | None, dict[bytes, orjson.Fragment]] = {0: {}, 1: {}, None: {}}
         self._seat(stored.seats)
 
     def _seat(self, seats: Sequence[Row[Any]]) -> None:
@@ -72,6 +74,18 @@ class Match:
         self.result = result_json(stored.row)
         self._seat(stored.seats)
 
+    def _view_json(self, view: arena.View) -> dict[str, Any]:
+        """Most actions change a unit or two, so the others keep the JSON that this team was last sent."""
+        before = self._written[view.team]
+        written: dict[bytes, orjson.Fragment] = {}
+
+        def write_unit(unit: bytes, *how: Any) -> orjson.Fragment:
+            written[unit] = json = before.get(unit) or fragment(unit_json(unit, *how))
+            return json
+
+        self._written[view.team] = written
+        return view.to_json(write_unit=write_unit)
+
     def update(self, team: int | None, events: Any = None) -> dict[str, Any]:
         """The one thing that a client is told of a live match: all of it comes from that team's view."""
         view = self.battle.view(team)
@@ -80,7 +94,7 @@ class Match:
             "match": self.id,
             "seq": self.seq,
             "team": team,
-            "view": view.to_json(),
+            "view": self._view_json(view),
             "legal": [_action_json(action) for action in view.legal_actions()] if to_act else (),
             "events": seen(events, team),
             "result": self.result,
