@@ -216,18 +216,19 @@ class _WebSocket:
     async def send(self, message: str) -> None:
         self._connection._write(message.encode())
 
-    async def wait(self) -> str:
+    async def wait(self) -> str | None:
+        """None ends the connection. So would raising, but that leaves all of it in a reference cycle."""
         while True:
             kind, text, _ = await self._response.receive()
             if kind is WSMsgType.BINARY:
                 text = "4"
             elif kind is not WSMsgType.TEXT:
-                raise ConnectionResetError
+                return None
             if text in _HEARTBEAT_AND_UPGRADE:
                 await self._transport._throttle(self._connection)
                 return text
             if text[:1] != "4" or not self._socket.upgraded:
-                raise ConnectionResetError
+                return None
             await self._transport._receive(self._connection, text[1:])
 
 

@@ -1,7 +1,9 @@
 """What python-socketio and python-engineio do by default, and this server must not."""
 
 import asyncio
+import gc
 import json
+import weakref
 
 import aiohttp
 import pytest
@@ -269,3 +271,16 @@ async def test_heartbeats_keep_a_client_and_drop_a_silent_one(lab):
     ann.websocket.send_str = lambda text: asyncio.sleep(0)
     await ann.gone()
     await until(lambda: not node.sessions.by_user)
+
+
+async def test_a_closed_connection_is_freed_without_the_garbage_collector(lab):
+    node = await lab.node()
+    node.transport.eio.ping_interval = 1  # The task that sends the next ping holds the socket till then.
+    gc.disable()
+    try:
+        ann = await lab.player()
+        connection = weakref.ref(node.sessions.of(ann.id)[0].connection)
+        await ann.leave()
+        await until(lambda: connection() is None)
+    finally:
+        gc.enable()
