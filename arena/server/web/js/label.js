@@ -73,15 +73,17 @@ function Position({ state, send }) {
     <section class="panel tabbed studying" aria-label="Actions and reasons">
       <${Choice} label="Panel" kind="tabs" options=${tabs} value=${tab} onChange=${setTab} />
       <div class="pane scrolls">
-        ${tab === "actions"
-          ? html`<div class="choices">
+        ${
+          tab === "actions"
+            ? html`<div class="choices">
               ${legal.map(
                 ({ action, behaviour }) => html`<button ...${pointing(action)}>
                   <${Icon} name=${actionIcon(action)} /><span class="grow">${text(action)}</span><small class="dim">${spaced(behaviour)}</small>
                 </button>`,
               )}
             </div>`
-          : html`<${Mind} state=${mind} scene=${scene} />`}
+            : html`<${Mind} state=${mind} scene=${scene} />`
+        }
       </div>
     </section>
   <//>`;
@@ -125,20 +127,24 @@ function Labeller() {
     setReplay({ ...replay, start });
     setBrowsing(false);
   }
-  const tools = ({ over, ...start }) => html`<button class="primary grow" disabled=${over} onClick=${() => take(start)}>Label this position</button>`;
+  const tools = ({ over, ...start }) =>
+    html`<button class="primary grow" disabled=${over} onClick=${() => take(start)}>Label this position</button>`;
 
   let screen = html`<${Waiting} error=${error} back=${location.hash} />`;
-  if (browsing) screen = html`<${ReplayViewer} key=${replay.file} ...${replay} agents=${state.agents} tools=${tools} back=${location.hash} />`;
+  if (browsing)
+    screen = html`<${ReplayViewer} key=${replay.file} ...${replay} agents=${state.agents} tools=${tools} back=${location.hash} />`;
   else if (state) screen = html`<${Position} state=${state} send=${send} />`;
   const total = state && Object.values(state.counts).reduce((sum, samples) => sum + samples);
   return html`<header class="top label-top">
       <span class="brand"><${Icon} name="swords" /><span>Arena</span></span>
-      ${state &&
-      html`<p><bdi>${state.file}</bdi><b class="tag" data-total=${total}>${count(total, "sample")}</b></p>
+      ${
+        state &&
+        html`<p><bdi>${state.file}</bdi><b class="tag" data-total=${total}>${count(total, "sample")}</b></p>
         <div class="row">
           ${replay && html`<button onClick=${() => setBrowsing(!browsing)}>${browsing ? "Back to labelling" : "Back to the replay"}</button>`}
           <${FileButton} onFile=${open}>Open a replay<//>
-        </div>`}
+        </div>`
+      }
     </header>
     <main>${screen}</main>
     <${Toasts} />`;

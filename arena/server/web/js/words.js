@@ -7,7 +7,11 @@ export const span = ([low, high]) => (low === high ? whole(low) : `${whole(low)}
 export const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const brief = (number) => (Math.abs(number) >= 100 ? whole(number) : String(+number.toPrecision(3)));
 /** "offensiveMove" and "unit_worth" as words. */
-export const spaced = (name) => name.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ").toLowerCase();
+export const spaced = (name) =>
+  name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("_", " ")
+    .toLowerCase();
 
 export const teamOf = (index) => Math.floor(index / 3);
 export const unitName = (view, index) => `${titled(view.units[index].role)} ${index}`;
@@ -34,7 +38,9 @@ export function forecastText(forecast, catalogue) {
     forecast.damage[1] > 0 && `${span(forecast.damage)} damage`,
     forecast.healing[1] > 0 && `heals ${span(forecast.healing)}`,
     forecast.dies !== "no" && (forecast.dies === "yes" ? "kills" : "may kill"),
-    ...Object.entries(forecast.gains).map(([id, turns]) => effectName(id) + (turns ? ` for ${count(turns, "turn")}` : "")),
+    ...Object.entries(forecast.gains).map(
+      ([id, turns]) => effectName(id) + (turns ? ` for ${count(turns, "turn")}` : ""),
+    ),
     forecast.may_lose.length > 0 && `may lose ${forecast.may_lose.map(effectName).join(", ")}`,
     forecast.to && `moves to ${forecast.to}`,
   ].filter(Boolean);
@@ -57,4 +63,5 @@ export function ago(seconds) {
   return past < 60 ? "just now" : `${count(Math.floor(past / size), unit)} ago`;
 }
 
-export const clockText = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const clockText = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;

@@ -3,9 +3,17 @@ import { html } from "../../vendor/preact.js";
 import { Icon } from "../ui.js";
 import { count, effectAt, whole } from "../words.js";
 
-const TARGETS = { self: "self", enemy: "an enemy", ally: "an ally", other_ally: "another ally", any: "anyone", cell: "a cell" };
+const TARGETS = {
+  self: "self",
+  enemy: "an enemy",
+  ally: "an ally",
+  other_ally: "another ally",
+  any: "anyone",
+  cell: "a cell",
+};
 
-export const Tile = ({ ability }) => html`<span class="tile role-${ability.role}"><${Icon} name=${ability.id} /></span>`;
+export const Tile = ({ ability }) =>
+  html`<span class="tile role-${ability.role}"><${Icon} name=${ability.id} /></span>`;
 
 const Figure = ({ icon, children }) => html`<li class="figure ${icon}"><${Icon} name=${icon} />${children}</li>`;
 

@@ -5,41 +5,59 @@ import { Icon } from "../ui.js";
 import { abilityAt, teamOf, unitName } from "../words.js";
 import { readiness } from "./aiming.js";
 
-const canStrike = (ability, team) => ability.aims.some((aim) => !aim.refusal && teamOf(aim.action.target) === 1 - team);
+const canStrike = (ability, team) =>
+  ability.aims.some((aim) => aim.forecasts?.some(({ unit, damage }) => teamOf(unit) !== team && damage[1] > 0));
 
 function advice({ scene: { view, home, catalogue }, aiming: { options, picked }, log }) {
   const did = (type) => log.filter((event) => event.type === type && teamOf(event.unit) === home).length;
   const name = unitName(view, view.active);
-  if (teamOf(view.active) !== home) return ["Their turn", "Units act one at a time. The row above the board shows who comes next."];
+  if (teamOf(view.active) !== home)
+    return ["Their turn", "Units act one at a time. The row above the board shows who comes next."];
   if (!options) return null;
   const slot = options.abilities.findIndex((ability) => canStrike(ability, home));
   if (picked && canStrike(picked, home) && did("cast") < 3) {
-    return ["Choose a target", "Point at a marked enemy to see the chance and the damage, then pick it. If it is too far, you walk there first."];
+    return [
+      "Choose a target",
+      "Point at a unit in brackets to see the chance and the damage, then pick it. If it is too far, you walk there first.",
+    ];
   }
   if (slot >= 0 && did("cast") < 3) {
     const { name: ability } = abilityAt(catalogue, options.abilities[slot]);
-    return ["Attack", `An enemy is within reach. Pick ${ability}, number ${slot + 1} below the board.`, slot];
+    return ["Attack", `An enemy is within reach. Pick ${ability}, the ability ringed in green.`, slot];
   }
   if (options.walks.length && slot < 0 && did("end_turn") < 3) {
-    return ["Close in", `${name}, in the golden ring, is yours to move. Pick a lit cell towards the red team. Each step costs energy.`];
+    return [
+      "Close in",
+      `${name}, in the golden ring, is yours to move. Pick a lit cell towards the red team. Each step costs energy.`,
+    ];
   }
   if (slot < 0 && did("end_turn") < 5) {
     const left = options.abilities.some((ability) => readiness(ability) === "ready");
-    return ["End the turn", `${left ? "No enemy is in reach" : "There is nothing more to do"}. Press End turn; energy refills by itself.`, "end"];
+    return [
+      "End the turn",
+      `${left ? "No enemy is in reach" : "There is nothing more to do"}. Press End turn; energy refills by itself.`,
+      "end",
+    ];
   }
-  return ["Finish them", `Gang up on one enemy at a time. Point at any unit to read its effects. Fell all three by turn ${view.turn_limit}, or it is a draw.`];
+  return [
+    "Finish them",
+    `Gang up on one enemy at a time. Point at any unit to read its effects. Fell all three by turn ${view.turn_limit}, or it is a draw.`,
+  ];
 }
 
 const WELCOME = "You lead the three round blue units, and win by defeating the three pointed red ones.";
 
 export function Coach(props) {
   const { log, scene } = props;
-  const begun = log.some(({ type, unit }) => ["move", "cast", "end_turn"].includes(type) && teamOf(unit) === scene.home);
+  const begun = log.some(
+    ({ type, unit }) => ["move", "cast", "end_turn"].includes(type) && teamOf(unit) === scene.home,
+  );
   // While an action is on its way there is nothing new to say.
   const last = useRef(["", ""]);
   const [title, text, pointer] = (last.current = advice(props) ?? last.current);
   useLayoutEffect(() => {
-    const button = pointer === "end" ? document.querySelector(".end-turn") : document.querySelectorAll(".slot")[pointer];
+    const button =
+      pointer === "end" ? document.querySelector(".end-turn") : document.querySelectorAll(".slot")[pointer];
     button?.setAttribute("data-coached", "");
     return () => button?.removeAttribute("data-coached");
   }, [title, text]);

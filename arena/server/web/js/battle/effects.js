@@ -4,8 +4,18 @@ import { abilityAt, whole } from "../words.js";
 import { CELL, Glyph, SIDE, centre } from "./ground.js";
 
 const FLIGHT = 260;
-const WORDS = { miss: "Miss", dodge: "Dodged", immune: "Immune", fizzle: "Fizzles", bump: "Blocked!", lucky: "Lucky!", refuse: "Resisted" };
-const RAYS = [...Array(8).keys()].map((ray) => `M${[14, 30].map((r) => [r * Math.cos(ray * 0.785), r * Math.sin(ray * 0.785)]).join("L")}`).join("");
+const WORDS = {
+  miss: "Miss",
+  dodge: "Dodged",
+  immune: "Immune",
+  fizzle: "Fizzles",
+  bump: "Blocked!",
+  lucky: "Lucky!",
+  refuse: "Resisted",
+};
+const RAYS = [...Array(8).keys()]
+  .map((ray) => `M${[14, 30].map((r) => [r * Math.cos(ray * 0.785), r * Math.sin(ray * 0.785)]).join("L")}`)
+  .join("");
 
 /** How long an action deserves on screen, in milliseconds at normal speed. */
 export function durationOf(events) {
@@ -14,7 +24,8 @@ export function durationOf(events) {
 }
 
 function floatText(event) {
-  if (event.type === "damage") return `−${whole(event.amount)}${event.crit ? " crit!" : event.blocked ? " blocked" : ""}`;
+  if (event.type === "damage")
+    return `−${whole(event.amount)}${event.crit ? " crit!" : event.blocked ? " blocked" : ""}`;
   if (event.type === "heal" || (event.type === "restore" && event.pool === "health")) return `+${whole(event.amount)}`;
   return WORDS[event.type];
 }
@@ -37,12 +48,14 @@ function draw({ events, view }, home, catalogue) {
       const half = name.length * 4 + 24;
       const above = (toY >= y && y > CELL) || y > (SIDE - 1) * CELL;
       return html`<g class="role-${role}">
-        ${toX === x && toY === y
-          ? at(html`<circle class="wave" r="30" />`)
-          : html`<path class="trail" d="M${x} ${y}L${toX} ${toY}" pathLength="1" />
+        ${
+          toX === x && toY === y
+            ? at(html`<circle class="wave" r="30" />`)
+            : html`<path class="trail" d="M${x} ${y}L${toX} ${toY}" pathLength="1" />
               ${at(html`<g class="missile" style="--dx:${toX - x}px;--dy:${toY - y}px">
                 <circle r="17" /><${Glyph} name=${cast.ability} size=${26} />
-              </g>`)}`}
+              </g>`)}`
+        }
         <g transform="translate(${inside(x, half)} ${y + (above ? -50 : 50)})">
           <g class="shout">
             <rect x=${-half} y="-14" width=${2 * half} height="28" rx="14" />
@@ -52,8 +65,10 @@ function draw({ events, view }, home, catalogue) {
       </g>`;
     }
     const wait = (milliseconds) => `--wait:${milliseconds + (cast ? FLIGHT : 0)}ms`;
-    if (event.type === "death") return at(html`<g class="demise" style=${wait(200)}><${Glyph} name="skull" size=${48} /></g>`);
-    if (event.type === "gain") return at(html`<g class="gained" style=${wait(120)}><${Glyph} name=${event.effect} size=${34} /></g>`);
+    if (event.type === "death")
+      return at(html`<g class="demise" style=${wait(200)}><${Glyph} name="skull" size=${48} /></g>`);
+    if (event.type === "gain")
+      return at(html`<g class="gained" style=${wait(120)}><${Glyph} name=${event.effect} size=${34} /></g>`);
     const text = floatText(event);
     if (!text) return null;
     const row = (rows[event.unit] = (rows[event.unit] ?? -1) + 1);

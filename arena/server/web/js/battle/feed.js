@@ -113,7 +113,10 @@ export class Feed {
   get myNextUnit() {
     const { view, team } = this.state.get().frame;
     const mine = (unit) => teamOf(unit) === team;
-    return this.order.find(mine) ?? [...view.units.keys()].filter(mine).sort((a, b) => view.units[b].health - view.units[a].health)[0];
+    return (
+      this.order.find(mine) ??
+      [...view.units.keys()].filter(mine).sort((a, b) => view.units[b].health - view.units[a].health)[0]
+    );
   }
 
   /** Play actions one after another, stopping if a step meets something unseen or the turn ends. */

@@ -25,7 +25,12 @@ const noise = (x, y, salt) => {
   const wave = Math.sin(x * 127.1 + y * 311.7 + salt * 74.7) * 43758.5453;
   return wave - Math.floor(wave);
 };
-const CRACKS = ["m6 20l10 5 4 11 9 3m-9-3l-5 8", "m58 12l-11 7-2 10-9 5m9-5l7 6", "m24 50l4-11 10-4 2-8", "m40 9l-3 10 6 7"];
+const CRACKS = [
+  "m6 20l10 5 4 11 9 3m-9-3l-5 8",
+  "m58 12l-11 7-2 10-9 5m9-5l7 6",
+  "m24 50l4-11 10-4 2-8",
+  "m40 9l-3 10 6 7",
+];
 
 /** One path with a relative shape at each cell's corner, which paints far faster than a group for each. */
 const atEach = (cells, shape) => cells.map(([x, y]) => `M${x * CELL} ${y * CELL}${shape(x, y)}`).join("");
@@ -79,7 +84,10 @@ export function Walls({ walls, flipped }) {
   function draw() {
     const cells = walls.map((cell) => turned(cell, flipped));
     const blocks = (kind, left, top, width, height, rest) =>
-      cells.map(([x, y]) => html`<rect class=${kind} x=${x * CELL + left} y=${y * CELL + top} width=${width} height=${height} rx="5" ...${rest} />`);
+      cells.map(
+        ([x, y]) =>
+          html`<rect class=${kind} x=${x * CELL + left} y=${y * CELL + top} width=${width} height=${height} rx="5" ...${rest} />`,
+      );
     return html`<g class="walls">
       ${blocks("shade", 5, 8, 64, 61)} ${blocks("front", 1, 10, 62, 53)}
       <path class="mortar" d=${atEach(cells, () => "m1 53h62m-46-9v9m28-9v9m-14 0v10")} />

@@ -10,7 +10,11 @@ function Slot({ carried, slot, catalogue, aiming }) {
   const ability = abilityAt(catalogue, carried);
   const option = aiming.options?.abilities[slot];
   const state = option ? readiness(option) : carried.cooldown ? "blocked" : "waiting";
-  const why = option ? (option.refusal ?? READINESS[state]) : carried.cooldown ? `ready in ${count(carried.cooldown, "turn")}` : "waiting";
+  const why = option
+    ? (option.refusal ?? READINESS[state])
+    : carried.cooldown
+      ? `ready in ${count(carried.cooldown, "turn")}`
+      : "waiting";
   const hover = (over) => (event) => event.pointerType === "mouse" && aiming.peek(over ? slot : null);
   return html`<button
     class="slot ${state}"

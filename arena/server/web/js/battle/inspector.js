@@ -1,7 +1,18 @@
 // The panel that says what is being pointed at: an ability and its forecasts, a walk, or a unit.
 import { html } from "../../vendor/preact.js";
 import { Icon, Portrait, classes } from "../ui.js";
-import { abilityAt, count, effectAt, forecastText, percent, sameCell, span, turnsLeft, unitName, whole } from "../words.js";
+import {
+  abilityAt,
+  count,
+  effectAt,
+  forecastText,
+  percent,
+  sameCell,
+  span,
+  turnsLeft,
+  unitName,
+  whole,
+} from "../words.js";
 import { READINESS, readiness, unitAt } from "./aiming.js";
 import { AbilityFigures, AbilityHead, AbilityText, Tile } from "./cards.js";
 import { sideOf } from "./tokens.js";
@@ -11,19 +22,26 @@ const walkText = (path, options) => `${count(path.length, "step")}, ${whole(path
 function aimLines(aim, { view, catalogue }, options) {
   if (aim.refusal) return [aim.refusal];
   if (aim.fizzles) return ["It would fizzle: the charge cannot be made."];
-  const lines = aim.forecasts.flatMap((forecast) => {
-    const parts = forecastText(forecast, catalogue);
-    const whom = forecast.unit === aim.action.target ? "" : `${unitName(view, forecast.unit)}: `;
-    const chance = forecast.chance < 1 ? `${percent(forecast.chance)} chance: ` : "";
-    return parts.length ? [`${whom}${chance}${parts.join(", ")}`] : [];
-  });
-  return [aim.path.length > 0 && `Walk first: ${walkText(aim.path, options)}`, ...(lines.length ? lines : ["No damage or effect to show"])].filter(Boolean);
+  const isTarget = ({ unit }) => unit === aim.action.target;
+  const lines = aim.forecasts
+    .toSorted((a, b) => isTarget(b) - isTarget(a))
+    .flatMap((forecast) => {
+      const parts = forecastText(forecast, catalogue);
+      const whom = !isTarget(forecast) && unitName(view, forecast.unit);
+      const lead = [whom, forecast.chance < 1 && `${percent(forecast.chance)} chance`].filter(Boolean).join(", ");
+      return parts.length ? [`${lead}${lead && ": "}${parts.join(", ")}`] : [];
+    });
+  return [
+    aim.path.length > 0 && `Walk first: ${walkText(aim.path, options)}`,
+    ...(lines.length ? lines : ["No damage or effect to show"]),
+  ].filter(Boolean);
 }
 
 function Aim({ aim, scene, aiming }) {
   const { view, home } = scene;
   const { target, to } = aim.action;
   const main = aim.forecasts?.find((forecast) => forecast.unit === target);
+  const varies = main && String(main.extremes) !== String(main.damage);
   const current = aim === aiming.plan;
   return html`<li>
     <button
@@ -37,7 +55,7 @@ function Aim({ aim, scene, aiming }) {
       <span>
         <b>${to ? `Cell ${to}` : unitName(view, target)}</b>
         ${aimLines(aim, scene, aiming.options).map((line) => html`<span class="line">${line}</span>`)}
-        ${current && main?.extremes[1] > 0 && html`<span class="line dim">${span(main.extremes)} with a block or a crit</span>`}
+        ${current && varies && html`<span class="line dim">${span(main.extremes)} with a block or a crit</span>`}
       </span>
     </button>
   </li>`;
@@ -105,7 +123,8 @@ function UnitPanel({ scene: { view, home, catalogue }, index }) {
         const wait = carried.cooldown ?? carried.ready - view.turn;
         return html`<li title=${ability.text}>
           <${Tile} ability=${ability} />
-          <span><b>${ability.name}</b> ${wait > 0 ? `in ${count(wait, "turn")}` : ability.range ? `range ${ability.range}` : ""}</span>
+          <b>${ability.name}</b>
+          <small>${ability.range > 0 && `range ${ability.range} · `}${wait > 0 ? `in ${count(wait, "turn")}` : "ready"}</small>
         </li>`;
       })}
     </ul>`;
@@ -140,7 +159,9 @@ function spoken(scene, { cursor, ability, plan, options }) {
     wall && "wall",
     index >= 0 && `${sideOf(index, scene.home)} ${unitName(view, index)}, ${whole(view.units[index].health)} health`,
     ...(!plan ? [] : plan.action ? aimLines(plan, scene, options) : [`Walk: ${walkText(plan.path, options)}`]),
-  ].filter(Boolean).join(". ");
+  ]
+    .filter(Boolean)
+    .join(". ");
 }
 
 export function Inspector({ scene, aiming }) {

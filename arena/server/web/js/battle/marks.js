@@ -1,11 +1,12 @@
 // What is drawn on the board before anything happens: reach, paths, targets, forecasts and an AI's values.
 import { html } from "../../vendor/preact.js";
-import { brief, percent, sameCell, span, whole } from "../words.js";
+import { percent, sameCell, span, whole } from "../words.js";
 import { inside } from "./effects.js";
 import { ALL_CELLS, CELL, Glyph, centre } from "./ground.js";
 import { Disc, sideOf } from "./tokens.js";
 
 const BRACKETS = "M-31-17v-14h14M17-31h14v14M31 17v14h-14M-17 31h-14v-14";
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 2 });
 
 const place = (cell, flipped) => `translate(${centre(cell, flipped)})`;
 
@@ -34,7 +35,7 @@ export function Heat({ values, flipped }) {
       if (!value) return null;
       return html`<g transform=${place([x, y], flipped)}>
         <rect class=${value > 0 ? "high" : "low"} x="-31" y="-31" width="62" height="62" rx="4" opacity=${0.08 + (0.55 * Math.abs(value)) / most} />
-        <text y="5">${brief(value).slice(0, 6)}</text>
+        <text y="5">${COMPACT.format(value)}</text>
       </g>`;
     })}
   </g>`;
@@ -77,19 +78,23 @@ export function GroundMarks({ scene, aiming }) {
   const walkable = ability ? [] : options.walks;
   const trail = plan?.path?.length > 0 && html`<${Trail} cells=${[here, ...plan.path]} flipped=${flipped} />`;
   return html`<g>
-    ${walkable.length > 0 &&
-    html`<${Region} kind="walk" cells=${[here, ...walkable.map((walk) => walk.path.at(-1))]} flipped=${flipped} />`}
+    ${
+      walkable.length > 0 &&
+      html`<${Region} kind="walk" cells=${[here, ...walkable.map((walk) => walk.path.at(-1))]} flipped=${flipped} />`
+    }
     ${walkable.map(
       ({ path, opens }) =>
         html`<g class="foothold" data-walk=${String(path.at(-1))} transform=${place(path.at(-1), flipped)}>
           ${opens.length ? html`<${Glyph} name="swords" size=${18} />` : html`<circle r="3.5" />`}
         </g>`,
     )}
-    ${ability &&
-    html`<g class=${trail ? "faded" : ""}>
+    ${
+      ability &&
+      html`<g class=${trail ? "faded" : ""}>
       <${Region} kind="hidden" cells=${ability.hidden} flipped=${flipped} />
       <${Region} kind="range" cells=${ability.range} flipped=${flipped} />
-    </g>`}
+    </g>`
+    }
     ${plan?.area?.length > 0 && html`<${Region} kind="area" cells=${plan.area} flipped=${flipped} />`}
     ${trail}
   </g>`;

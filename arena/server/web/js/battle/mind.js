@@ -10,7 +10,9 @@ export function useMind(mind) {
   const [pointed, setPointed] = useState(null);
   const [boardName, setBoardName] = useState();
   const name = boardName === "" || mind?.boards[boardName] ? boardName : Object.keys(mind?.boards ?? {})[0];
-  const usual = mind && (mind.lines.find((line) => actionKey(line.actions[0]) === actionKey(mind.action))?.actions ?? [mind.action]);
+  const usual =
+    mind &&
+    (mind.lines.find((line) => actionKey(line.actions[0]) === actionKey(mind.action))?.actions ?? [mind.action]);
   const idea = mind && { heat: mind.boards[name], actions: pointed?.mind === mind ? pointed.actions : usual };
   return { mind, idea, boardName: name, setBoardName, show: (actions) => setPointed(actions && { mind, actions }) };
 }
@@ -43,9 +45,11 @@ export function Mind({ state, scene: { view, catalogue }, error }) {
       <${Icon} name=${actionIcon(mind.action)} />
       <span><b>${mind.agent} would play: ${text(mind.action)}</b><span class="line dim">${sentence(mind.summary)}</span></span>
     </p>
-    ${boards.length > 0 &&
-    html`<h3>On the board</h3>
-      <${Choice} label="Values on the board" kind="pills" options=${[...boards, ["", "None"]]} value=${state.boardName} onChange=${state.setBoardName} />`}
+    ${
+      boards.length > 0 &&
+      html`<h3>On the board</h3>
+      <${Choice} label="Values on the board" kind="pills" options=${[...boards, ["", "None"]]} value=${state.boardName} onChange=${state.setBoardName} />`
+    }
     ${scores.length > 0 && html`<h3>Scores</h3>`}
     ${scores.map(
       ([name, value]) =>
@@ -65,7 +69,9 @@ export function Mind({ state, scene: { view, catalogue }, error }) {
         <span>${text(one.action)}</span><${Bar} value=${one.value} most=${largest(values.map(({ value }) => value))} /><b>${brief(one.value)}</b>
       </button>`,
     )}
-    ${values.length > SHOWN_ACTIONS &&
-    html`<button class="quiet small" onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${values.length}`}</button>`}
+    ${
+      values.length > SHOWN_ACTIONS &&
+      html`<button class="quiet small" onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${values.length}`}</button>`
+    }
   </div>`;
 }

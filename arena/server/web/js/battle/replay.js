@@ -27,7 +27,10 @@ const Key = ({ shape, label, ...rest }) =>
 /** `tools({step, side, over})` adds buttons of the page that shows it. */
 export function ReplayViewer({ file, start, back, ...rest }) {
   const [side, setSide] = useState(start.side);
-  const { data, error } = useLoad(async () => ({ ...(await ask(`/study/frames?side=${side}`, file)), side }), [file, side]);
+  const { data, error } = useLoad(
+    async () => ({ ...(await ask(`/study/frames?side=${side}`, file)), side }),
+    [file, side],
+  );
   if (!data) return html`<${Waiting} error=${error} back=${back} />`;
   return html`<${Viewer} replay=${data} file=${file} firstStep=${start.step} setSide=${setSide} ...${rest} />`;
 }
@@ -79,8 +82,15 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
 
   const acted = useMemo(() => (animated ? [{ ...frames[step], seq: step }] : []), [frames, step, animated]);
   const log = useMemo(() => frames.slice(0, step + 1).flatMap((frame) => frame.events), [frames, step]);
-  const ending = !result ? "The replay ends here." : result.winner === null ? "A draw." : `${replay.players[result.winner]} wins.`;
-  const sides = [["both", "Everything"], ...replay.players.map((name, team) => [String(team), html`As <bdi>${name}</bdi>`])];
+  const ending = !result
+    ? "The replay ends here."
+    : result.winner === null
+      ? "A draw."
+      : `${replay.players[result.winner]} wins.`;
+  const sides = [
+    ["both", "Everything"],
+    ...replay.players.map((name, team) => [String(team), html`As <bdi>${name}</bdi>`]),
+  ];
   const advice = tab === "review" && better?.step === step ? { actions: [better.better] } : null;
 
   return html`<${Stage}
@@ -105,18 +115,28 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
   >
     ${(tab === "log" || aiming.subject !== null) && html`<${Inspector} scene=${scene} aiming=${aiming} />`}
     <section class="panel tabbed ${tab === "log" ? "" : "studying"}" aria-label="Study">
-      <${Choice} label="Panel" kind="tabs" options=${[["review", "Review"], ["mind", "AI's mind"], ["log", "Log"]]} value=${tab} onChange=${setTab} />
+      <${Choice} label="Panel" kind="tabs" options=${[
+        ["review", "Review"],
+        ["mind", "AI's mind"],
+        ["log", "Log"],
+      ]} value=${tab} onChange=${setTab} />
       <div class=${tab === "log" ? "pane" : "unseen-text"}><${Log} events=${log} home=${home} silent=${!animated} /></div>
-      ${tab === "mind" &&
-      html`<div class="pane scrolls">
+      ${
+        tab === "mind" &&
+        html`<div class="pane scrolls">
         <${Select} label="Ask" options=${agents.map((name) => [name, name])} value=${agent} onChange=${setAgent} />
-        ${thinking
-          ? html`<p class="dim">Played here: ${actionText(actions[step], view, catalogue)}</p>
+        ${
+          thinking
+            ? html`<p class="dim">Played here: ${actionText(actions[step], view, catalogue)}</p>
               <${Mind} state=${mind} scene=${scene} error=${thought.error} />`
-          : html`<p class="dim">${playing ? "Pause to see its reasons." : "The battle is over. Step back to a decision."}</p>`}
-      </div>`}
-      ${tab === "review" &&
-      html`<${Review} ...${{ file, replay, step }} team=${home} onStep=${jump} onMistake=${(one) => (setBetter(one), jump(one.step))} />`}
+            : html`<p class="dim">${playing ? "Pause to see its reasons." : "The battle is over. Step back to a decision."}</p>`
+        }
+      </div>`
+      }
+      ${
+        tab === "review" &&
+        html`<${Review} ...${{ file, replay, step }} team=${home} onStep=${jump} onMistake=${(one) => (setBetter(one), jump(one.step))} />`
+      }
     </section>
   <//>`;
 }
@@ -127,7 +147,14 @@ function useThought(address, file) {
   useEffect(() => {
     if (!address) return;
     const keep = (part) => setAnswer({ address, ...part });
-    const timer = setTimeout(() => ask(address, file).then((data) => keep({ data }), (error) => keep({ error })), 120);
+    const timer = setTimeout(
+      () =>
+        ask(address, file).then(
+          (data) => keep({ data }),
+          (error) => keep({ error }),
+        ),
+      120,
+    );
     return () => clearTimeout(timer);
   }, [address]);
   return answer.address === address ? answer : {};

@@ -38,7 +38,7 @@ export function Result({ frame, home, log, rematch, onClose }) {
       const index = 3 * which + place;
       return html`<p class="feat ${view.units[index].health ? "" : "dead"}">
         <${Portrait} role=${view.units[index].role} side=${sideOf(index, home)} />
-        <span>${unitName(view, index)}${view.units[index].health ? "" : " †"}<${Bar} value=${dealt[index]} most=${Math.max(...dealt)} /></span>
+        <span>${unitName(view, index)}${!view.units[index].health && html` <small class="dim">fell</small>`}<${Bar} value=${dealt[index]} most=${Math.max(...dealt)} /></span>
         <b>${whole(dealt[index])}</b>
       </p>`;
     })}

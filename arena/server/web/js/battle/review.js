@@ -19,7 +19,9 @@ function loadReview(file, team) {
 function Graph({ chances, mistakes, step, last, onStep }) {
   const x = (at) => (WIDTH * at) / Math.max(1, last);
   const y = (chance) => HEIGHT * (1 - chance);
-  const line = chances.map((point) => [x(point.step), y(point.chance)]).join(" ");
+  const line = [...chances, { ...chances.at(-1), step: last }]
+    .map((point) => [x(point.step), y(point.chance)])
+    .join(" ");
   const before = (at) => chances.findLast((point) => point.step <= at) ?? chances[0];
   function onClick(event) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
@@ -28,12 +30,15 @@ function Graph({ chances, mistakes, step, last, onStep }) {
   const told = chances.map(({ turn, chance }) => `turn ${turn + 1}: ${percent(chance)}`).join(", ");
   return html`<p class="chance"><b>${percent(before(step).chance)}</b> <span class="dim">at turn ${before(step).turn + 1}</span></p>
     <svg class="graph" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Winning chances: ${told}" onClick=${onClick}>
-      <polygon class="won" points="0,${HEIGHT} ${line} ${x(chances.at(-1).step)},${HEIGHT}" />
+      <polygon class="won" points="0,${HEIGHT} ${line} ${WIDTH},${HEIGHT}" />
       <path class="even" d="M0 ${HEIGHT / 2}H${WIDTH}" />
       <polyline points=${line} />
       <path class="now" d="M${x(step)} 0V${HEIGHT}" />
       ${mistakes.map((mistake, place) => {
-        const middle = [Math.max(8, x(mistake.step)), Math.max(9, Math.min(HEIGHT - 9, y(before(mistake.step).chance)))];
+        const middle = [
+          Math.max(8, x(mistake.step)),
+          Math.max(9, Math.min(HEIGHT - 9, y(before(mistake.step).chance))),
+        ];
         return html`<g class="slip" transform="translate(${middle})"><circle r="8" /><text y="4">${place + 1}</text></g>`;
       })}
     </svg>`;

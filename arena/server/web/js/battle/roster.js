@@ -11,7 +11,7 @@ export function Meter({ pool, value, most, spend = 0 }) {
     <span class="fill" style=${{ width: share(value) }} />
     ${taken > 0 && html`<span class="spend" style=${{ left: share(value - taken), width: share(taken) }} />`}
     <span class="reading">
-      <${Icon} name=${pool} label=${pool} />${whole(value)}${taken > 0 && pool !== "health" && ` − ${whole(taken)}`}
+      <${Icon} name=${pool} label=${pool} />${whole(value)}${taken > 0 && pool !== "health" && ` (−${whole(taken)})`}
     </span>
   </span>`;
 }
@@ -46,8 +46,10 @@ function UnitCard({ scene: { view, home, catalogue, over }, index, aiming }) {
         <${Meter} pool="energy" value=${unit.energy} most=${unit.max_energy} />
       </span>
     </span>
-    ${unit.effects.length > 0 &&
-    html`<span class="chips">${unit.effects.map((held) => html`<${EffectChip} held=${held} catalogue=${catalogue} />`)}</span>`}
+    ${
+      unit.effects.length > 0 &&
+      html`<span class="chips">${unit.effects.map((held) => html`<${EffectChip} held=${held} catalogue=${catalogue} />`)}</span>`
+    }
   </button>`;
 }
 

@@ -5,7 +5,8 @@ import { SPEEDS, speed, useStore } from "../store.js";
 import { Choice, Dialog, Icon, Name, attempt, toast, useTitle } from "../ui.js";
 import { titled } from "../words.js";
 
-const Field = ({ label, ...rest }) => html`<label class="field"><span>${label}</span><input required ...${rest} /></label>`;
+const Field = ({ label, ...rest }) =>
+  html`<label class="field"><span>${label}</span><input required ...${rest} /></label>`;
 const Password = ({ label = "Password", name = "password", fresh }) =>
   html`<${Field} label=${label} name=${name} type="password" minlength=${fresh && 8} autocomplete=${fresh ? "new-password" : "current-password"} />`;
 
@@ -47,8 +48,9 @@ export default function Account() {
       <h2>Speed of battles</h2>
       <${Choice} label="Speed" options=${SPEEDS.map((one) => [one, titled(one)])} value=${useStore(speed)} onChange=${speed.set} />
     </section>
-    ${player.guest
-      ? html`<${Form} key="register" title="Keep this account" button="Register" kind="primary" send=${change("account:register")} done="Registered">
+    ${
+      player.guest
+        ? html`<${Form} key="register" title="Keep this account" button="Register" kind="primary" send=${change("account:register")} done="Registered">
             <p class="dim">Add a password to log in as <bdi>${player.name}</bdi> anywhere, with your rating, teams and history.</p>
             <${Password} label="Password of at least 8 characters" fresh />
           <//>
@@ -56,24 +58,29 @@ export default function Account() {
             <p class="dim">This leaves the guest account behind, with its teams and history.</p>
             <${Field} label="Name" name="name" autocomplete="username" /><${Password} />
           <//>`
-      : html`<${Form} key="password" title="Password" button="Change password" send=${change("account:password")} done="Password changed">
+        : html`<${Form} key="password" title="Password" button="Change password" send=${change("account:password")} done="Password changed">
           <${Password} label="Current password" name="old" /><${Password} label="New password" name="new" fresh />
-        <//>`}
-    ${muted.length > 0 &&
-    html`<section class="panel stack">
+        <//>`
+    }
+    ${
+      muted.length > 0 &&
+      html`<section class="panel stack">
       <h2>Muted</h2>
       ${muted.map((one) => html`<p class="row"><${Name} player=${one} /><button class="small" onClick=${unmute(one.id)}>Unmute</button></p>`)}
-    </section>`}
+    </section>`
+    }
     <div class="row">
       ${!player.guest && html`<button onClick=${attempt(() => call("account:logout"))}>Log out</button>`}
       <button class="quiet" onClick=${() => setDeleting(true)}>Delete this account</button>
     </div>
-    ${deleting &&
-    html`<${Dialog} title="Delete this account?" onClose=${() => setDeleting(false)}>
+    ${
+      deleting &&
+      html`<${Dialog} title="Delete this account?" onClose=${() => setDeleting(false)}>
       <${Form} button="Delete for good" kind="danger" send=${erase} done="Deleted">
         <p>Your name, rating, teams and chat are erased. This cannot be undone.</p>
         ${!player.guest && html`<${Password} />`}
       <//>
-    <//>`}
+    <//>`
+    }
   </div>`;
 }

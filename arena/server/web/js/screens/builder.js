@@ -13,7 +13,8 @@ const draft = kept("draft", null);
 const USUAL_RANK = 3;
 
 const POOLS = { max_health: "health", max_mana: "mana", max_energy: "energy" };
-const SHARES = "attack_power spell_power hit crit dodge block luck physical_resist magic_resist health_regen mana_regen".split(" ");
+const SHARES =
+  "attack_power spell_power hit crit dodge block luck physical_resist magic_resist health_regen mana_regen".split(" ");
 
 function Figures({ figures }) {
   if (!figures) return null;
@@ -24,7 +25,8 @@ function Figures({ figures }) {
   ];
   return html`<div class="pools">
       ${Object.entries(POOLS).map(
-        ([key, pool]) => html`<p class="figure ${pool}"><${Icon} name=${pool} /><b data-figure=${key}>${whole(figures[key])}</b>${pool}</p>`,
+        ([key, pool]) =>
+          html`<p class="figure ${pool}"><${Icon} name=${pool} /><b data-figure=${key}>${whole(figures[key])}</b>${pool}</p>`,
       )}
     </div>
     <dl class="stats">${rows.map(([name, value]) => html`<div><dt>${sentence(name)}</dt><dd>${value}</dd></div>`)}</dl>`;
@@ -42,7 +44,8 @@ function recast(unit, catalogue, race, role) {
 
 function Identity({ unit, catalogue, onChange }) {
   const { races, roles, genders } = catalogue;
-  const setRace = (race) => onChange(recast(unit, catalogue, race, unit.role in races[race] ? unit.role : Object.keys(races[race])[0]));
+  const setRace = (race) =>
+    onChange(recast(unit, catalogue, race, unit.role in races[race] ? unit.role : Object.keys(races[race])[0]));
   const raceFor = (role) => [unit.race, ...Object.keys(races)].find((race) => role in races[race]);
   const named = (ids) => ids.map((id) => [id, titled(id)]);
   return html`<h2>Role</h2>
@@ -71,8 +74,10 @@ function Loadout({ unit, catalogue, onChange }) {
     function toggle() {
       setPointed(id);
       if (carried) set(abilities.filter((one) => one.id !== id));
-      else if (abilities.length >= catalogue.slots) toast(`A unit carries ${catalogue.slots} abilities. Remove one first.`);
-      else if (!own.includes(id) && borrowed >= catalogue.max_borrowed) toast(`A unit may borrow ${catalogue.max_borrowed} abilities. Remove one first.`);
+      else if (abilities.length >= catalogue.slots)
+        toast(`A unit carries ${catalogue.slots} abilities. Remove one first.`);
+      else if (!own.includes(id) && borrowed >= catalogue.max_borrowed)
+        toast(`A unit may borrow ${catalogue.max_borrowed} abilities. Remove one first.`);
       else set([...abilities, { id, rank: USUAL_RANK }]);
     }
     return html`<button aria-pressed=${String(carried)} onClick=${toggle} onPointerEnter=${() => setPointed(id)} onfocus=${() => setPointed(id)}>
@@ -108,8 +113,10 @@ function Loadout({ unit, catalogue, onChange }) {
       <div class="offers">${own.map(offer)}</div>
       <h2>To borrow <small>${borrowed} of ${catalogue.max_borrowed}</small></h2>
       <div class="offers">${borrowable.map(offer)}</div>
-      ${about &&
-      html`<div class="about"><h3>${about.name}</h3><${AbilityFigures} ability=${about} /><${AbilityText} ability=${about} catalogue=${catalogue} /></div>`}
+      ${
+        about &&
+        html`<div class="about"><h3>${about.name}</h3><${AbilityFigures} ability=${about} /><${AbilityText} ability=${about} catalogue=${catalogue} /></div>`
+      }
     </section>`;
 }
 

@@ -10,8 +10,17 @@ export function Chat({ match = null, readOnly = false }) {
   const { epoch } = useStore(link);
   const list = useTail(lines.at(-1));
   const add = (more) =>
-    setLines((old) => [...new Map([...old, ...more].map((line) => [line.id, line])).values()].sort((a, b) => a.id - b.id).slice(-100));
-  useEffect(() => void call("chat:history", { match }).then(({ messages }) => add(messages), () => {}), [epoch]);
+    setLines((old) =>
+      [...new Map([...old, ...more].map((line) => [line.id, line])).values()].sort((a, b) => a.id - b.id).slice(-100),
+    );
+  useEffect(
+    () =>
+      void call("chat:history", { match }).then(
+        ({ messages }) => add(messages),
+        () => {},
+      ),
+    [epoch],
+  );
   useEvent("chat:message", (line) => line.match === match && add([line]));
 
   const send = attempt(async (event) => {
@@ -37,10 +46,12 @@ export function Chat({ match = null, readOnly = false }) {
       )}
       ${!heard.length && html`<p class="dim">Nobody has said anything yet.</p>`}
     </div>
-    ${!readOnly &&
-    html`<form onSubmit=${send}>
+    ${
+      !readOnly &&
+      html`<form onSubmit=${send}>
       <input name="text" aria-label="Message" placeholder="Say something" maxlength="300" autocomplete="off" />
       <button>Send</button>
-    </form>`}
+    </form>`
+    }
   </div>`;
 }

@@ -1,15 +1,39 @@
 // The game in two minutes.
 import { html } from "../../vendor/preact.js";
 import { Icon, attempt, useTitle } from "../ui.js";
-import { loadChoices, playGuided } from "./setup.js";
+import { playGuided } from "./guided.js";
 
 const LESSONS = [
-  ["skull", "The aim", "Fell all three enemies before the last turn ends. If both teams still stand then, it is a draw, however the health stands."],
-  ["end_turn", "Turns", "One unit acts each turn, in the order shown above the board. Cooldowns and effects count these turns, so a full round is about six."],
-  ["energy", "Energy and mana", "Steps and abilities cost energy, which refills every turn. Abilities also cost mana, which comes back slowly."],
-  ["range", "Range and sight", "A diagonal step counts as one. Walls block sight, and units do not. Hatched cells are in range but hidden."],
-  ["dice", "Luck", "A blow can miss, be dodged, be blocked or be critical. You see its chance and its damage before you commit."],
-  ["invisible", "Secrets", "An enemy's abilities are hidden until it uses them. An invisible enemy shows as a ghost where it was last seen."],
+  [
+    "skull",
+    "The aim",
+    "Fell all three enemies before the last turn ends. If both teams still stand then, it is a draw, however the health stands.",
+  ],
+  [
+    "end_turn",
+    "Turns",
+    "One unit acts each turn, in the order shown above the board. Cooldowns and effects count these turns, so a full round is about six.",
+  ],
+  [
+    "energy",
+    "Energy and mana",
+    "Steps and abilities cost energy, which refills every turn. Abilities also cost mana, which comes back slowly.",
+  ],
+  [
+    "range",
+    "Range and sight",
+    "A diagonal step counts as one. Walls block sight, and units do not. Hatched cells are in range but hidden.",
+  ],
+  [
+    "dice",
+    "Luck",
+    "A blow can miss, be dodged, be blocked or be critical. You see its chance and its damage before you commit.",
+  ],
+  [
+    "invisible",
+    "Secrets",
+    "An enemy's abilities are hidden until it uses them. An invisible enemy shows as a ghost where it was last seen.",
+  ],
 ];
 const KEYS = [
   ["1–7", "Pick an ability; again for its next target"],
@@ -25,7 +49,7 @@ export default function Learn() {
   return html`<div class="page">
     <h1>How to play</h1>
     <p class="lead">The quickest way to learn is a short battle with a guide at your side.</p>
-    <div><button class="primary large" onClick=${attempt(async () => playGuided(await loadChoices()))}>
+    <div><button class="primary large" onClick=${attempt(playGuided)}>
       <${Icon} name="learn" />Play a guided first battle
     </button></div>
     <div class="cards lessons">

@@ -8,15 +8,25 @@ import { chosenTeam, hasPlayed, useStore } from "../store.js";
 import { Dialog, Icon, Waiting, attempt, copy, useLoad, useTick, useTitle } from "../ui.js";
 import { clockText, count, titled } from "../words.js";
 import { Chat } from "./chat.js";
+import { playGuided } from "./guided.js";
 import { History, Leaderboard, LiveMatches, useLobby } from "./lists.js";
-import { BotPicker, MapPicker, TeamPicker, loadChoices, mapToSend, playBot, playGuided, teamToSend } from "./setup.js";
+import { BotPicker, MapPicker, TeamPicker, loadChoices, mapToSend, playBot, teamToSend } from "./setup.js";
 
 const posed = (role, at, health) => ({ role, at, health, max_health: 100, statuses: [], effects: [] });
 const POSTER = {
   home: 0,
   view: {
     active: 1,
-    walls: [[2, 2], [2, 3], [5, 1], [7, 6], [7, 7], [4, 7], [1, 5], [8, 4]],
+    walls: [
+      [2, 2],
+      [2, 3],
+      [5, 1],
+      [7, 6],
+      [7, 7],
+      [4, 7],
+      [1, 5],
+      [8, 4],
+    ],
     units: [
       ...[posed("sentinel", [4, 5], 70), posed("redeemer", [2, 6], 95), posed("cleric", [5, 7], 100)],
       ...[posed("slayer", [5, 4], 45), posed("malefic", [7, 3], 100), posed("ripper", [4, 2], 80)],
@@ -37,10 +47,12 @@ function Queue({ team, lobby, onClose }) {
   useEffect(() => () => mention("queue:leave"), []);
   return html`<${Dialog} title="Looking for an opponent" kind="searching" onClose=${onClose}>
     <span class="crest"><${Icon} name="swords" /></span>
-    ${error
-      ? html`<p class="refusal" role="alert">${error.message}</p>`
-      : html`<p class="big">${clockText((performance.now() - since.current) / 1000)}</p>
-          <p class="dim">If nobody near your rating comes within ${count(lobby?.bot_after ?? 0, "second")}, a bot of your strength steps in.</p>`}
+    ${
+      error
+        ? html`<p class="refusal" role="alert">${error.message}</p>`
+        : html`<p class="big">${clockText((performance.now() - since.current) / 1000)}</p>
+          <p class="dim">If nobody near your rating comes within ${count(lobby?.bot_after ?? 0, "second")}, a bot of your strength steps in.</p>`
+    }
     <div class="row"><button onClick=${onClose}>Cancel</button></div>
   <//>`;
 }
@@ -56,8 +68,10 @@ function Invitation({ team, map, onClose }) {
       <input readonly aria-label="Invitation link" value=${address} onfocus=${(event) => event.target.select()} />
       <button class="primary" disabled=${!address} onClick=${() => copy(address)}>Copy</button>
     </div>
-    ${["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) &&
-    html`<p class="dim">This address works only on this computer. For others, start the server with <code>--host 0.0.0.0</code> and open it by your machine's address.</p>`}
+    ${
+      ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) &&
+      html`<p class="dim">This address works only on this computer. For others, start the server with <code>--host 0.0.0.0</code> and open it by your machine's address.</p>`
+    }
     <div class="row"><button class="quiet" onClick=${withdraw}>Withdraw the link</button></div>
   <//>`;
 }
@@ -104,7 +118,7 @@ export default function Lobby() {
       <p class="eyebrow">Turn-based tactics</p>
       <h1>Three against three</h1>
       <p class="lead">Flank, stun and outwit the other team. You see the odds of every blow before you strike.</p>
-      <button class=${hasPlayed.get() ? "" : "primary large"} onClick=${attempt(() => playGuided(choices))}>
+      <button class=${hasPlayed.get() ? "" : "primary large"} onClick=${attempt(playGuided)}>
         <${Icon} name="learn" />Play a guided first battle
       </button>
     </section>

@@ -38,14 +38,16 @@ function Resign({ match }) {
   const [asking, setAsking] = useState(false);
   const resign = attempt(() => call("match:resign", { match }).finally(() => setAsking(false)));
   return html`<button class="quiet" onClick=${() => setAsking(true)}><${Icon} name="flag" />Resign</button>
-    ${asking &&
-    html`<${Dialog} title="Resign this match?" onClose=${() => setAsking(false)}>
+    ${
+      asking &&
+      html`<${Dialog} title="Resign this match?" onClose=${() => setAsking(false)}>
       <p>It counts as a loss.</p>
       <div class="row">
         <button onClick=${() => setAsking(false)}>Keep playing</button>
         <button class="danger" onClick=${resign}>Resign</button>
       </div>
-    <//>`}`;
+    <//>`
+    }`;
 }
 
 function Watching({ feed, frame, paused }) {
@@ -64,9 +66,21 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
   const betweenBots = frame.kind === "exhibition";
   const myTurn = !result && teamOf(view.active) === team;
   const options = myTurn && outlook.seq === frame.seq ? outlook.options : null;
-  const aiming = useAiming(view, options, attempt((actions) => feed.play(actions)));
+  const aiming = useAiming(
+    view,
+    options,
+    attempt((actions) => feed.play(actions)),
+  );
   const timed = !result && !players[teamOf(view.active)].bot;
-  const scene = { view, home, catalogue, players, order: feed.order, over: Boolean(result), endsAt: timed && frame.endsAt };
+  const scene = {
+    view,
+    home,
+    catalogue,
+    players,
+    order: feed.order,
+    over: Boolean(result),
+    endsAt: timed && frame.endsAt,
+  };
 
   const [tab, setTab] = useState(betweenBots ? "mind" : "log");
   const [unread, setUnread] = useState(false);
@@ -115,10 +129,12 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
       <${Choice} label="Panel" kind="tabs" options=${tabs} value=${tab} onChange=${(next) => (setTab(next), setUnread(false))} />
       <div class=${tab === "log" ? "pane" : "unseen-text"}><${Log} events=${log} home=${home} /></div>
       ${tab === "chat" && html`<${Chat} match=${match} readOnly=${team === null} />`}
-      ${tab === "mind" &&
-      html`<div class="pane scrolls" tabindex="0" role="group" aria-label="The AI's mind">
+      ${
+        tab === "mind" &&
+        html`<div class="pane scrolls" tabindex="0" role="group" aria-label="The AI's mind">
         ${result ? html`<p class="dim">Open the replay to study any decision.</p>` : html`<${Mind} state=${mind} scene=${scene} error=${thought.error} />`}
-      </div>`}
+      </div>`
+      }
     </section>
     ${showResult && html`<${Result} ...${{ frame, home, log, rematch }} onClose=${() => setShowResult(false)} />`}
   <//>`;

@@ -1,7 +1,7 @@
 // Choosing a team, a map and a bot, and starting a match with them.
 import { html } from "../../vendor/preact.js";
 import { call } from "../net.js";
-import { chosenMap, guidedMatch, tempo, useStore } from "../store.js";
+import { chosenMap, tempo, useStore } from "../store.js";
 import { Portrait, Select, go, sentence } from "../ui.js";
 import { spaced, titled } from "../words.js";
 
@@ -105,16 +105,4 @@ export async function playBot(wish) {
   const { match } = await call("match:bot", { ...wish, pace: BOT_PACE * tempo() });
   go(`/match/${match}`);
   return match;
-}
-
-/** Against recruits with one weak ability each, who come to meet the player, so that it is soon over. */
-export async function playGuided({ presets }) {
-  const [first] = Object.values(presets);
-  const units = first.units.map((unit) => ({
-    ...unit,
-    weights: { strength: 0, dexterity: 1, intellect: 0 },
-    abilities: [{ ...unit.abilities[0], rank: 1 }],
-  }));
-  const team = "deadeye" in presets ? "deadeye" : null;
-  guidedMatch.set(await playBot({ agent: "greedy", team, bot_team: { name: "Recruits", units } }));
 }

@@ -26,7 +26,11 @@ export function Triangle({ weights, attributes, onChange }) {
   function drag(event) {
     if (!event.buttons) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    onChange(weightsAt(new DOMPoint(event.clientX, event.clientY).matrixTransform(event.currentTarget.getScreenCTM().inverse())));
+    onChange(
+      weightsAt(
+        new DOMPoint(event.clientX, event.clientY).matrixTransform(event.currentTarget.getScreenCTM().inverse()),
+      ),
+    );
   }
   function slide(name, share) {
     const [first, second] = NAMES.filter((other) => other !== name);

@@ -8,12 +8,19 @@ import { openedFile } from "./replays.js";
 import { BotPicker, MapPicker, loadChoices, mapToSend, teamToSend } from "./setup.js";
 
 function Exhibition({ choices }) {
-  const usual = (name) => ({ agent: (choices.agents.find((one) => one.name === name) ?? choices.agents[0]).name, team: "" });
+  const usual = (name) => ({
+    agent: (choices.agents.find((one) => one.name === name) ?? choices.agents[0]).name,
+    team: "",
+  });
   const [bots, setBots] = useState([usual("tree"), usual("mlp")]);
   const start = attempt(async (event) => {
     event.preventDefault();
     const sides = bots.map((bot) => ({ ...bot, team: teamToSend(choices, bot.team) }));
-    const { match } = await call("match:exhibit", { bots: sides, map: mapToSend(choices), pace: Math.max(0.1, 0.7 * tempo()) });
+    const { match } = await call("match:exhibit", {
+      bots: sides,
+      map: mapToSend(choices),
+      pace: Math.max(0.1, 0.7 * tempo()),
+    });
     go(`/match/${match}`);
   });
   return html`<form class="panel stack" onSubmit=${start}>
