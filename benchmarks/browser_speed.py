@@ -43,14 +43,20 @@ def click_times(player: rig.Visitor, clicks: int) -> list[float]:
 
 
 def main(clicks: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, rig.serving(Path(folder)) as site, rig.chromium() as browser:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        rig.serving(Path(folder)) as site,
+        rig.chromium() as browser,
+    ):
         player = rig.Visitor(browser, site.url, speed="normal")
         player.play_bot("random")
         sizes = player.page.evaluate(LOADED)
         print(f"first load, lobby and battle: {sum(sizes) / 1000:.0f} KB in {len(sizes)} requests")
         times = click_times(player, clicks)
     median, slow = statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
-    print(f"click to updated board, {len(times)} clicks: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
+    print(
+        f"click to updated board, {len(times)} clicks: median {median:.0f} ms, 95th percentile {slow:.0f} ms"
+    )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import urllib.request
 import pytest
 
 import arena
-from arena.client import Client, ServerError
+from arena.client import Client
 from arena.league.replay import Replay
 from arena.server.browser import pages, study
 
@@ -124,9 +124,8 @@ def test_a_live_match_with_a_person_gives_away_no_mind_and_no_options(site):
             while not (await ann.call("match:outlook", match))["options"]:
                 await asyncio.sleep(0.1)
             assert (await eve.call("match:outlook", match))["options"] is None
-            for client in (ann, eve):
-                with pytest.raises(ServerError, match="only in replays"):
-                    await client.call("match:mind", match | {"seq": 0})
+            answer = json.load(fetch(site, f"/matches/{match['match']}/mind?step=0"))
+            assert "only in replays" in answer["error"]["message"]
             await ann.call("match:resign", match)
 
     asyncio.run(asyncio.wait_for(ask(), 300))

@@ -42,6 +42,5 @@ def label(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     serve_labelling(session, port, show)
-    typer.echo(
-        f"{samples} holds {session.counts.total():,} samples. Train on them: arena train mlp {samples} --out mine.safetensors"
-    )
+    typer.echo(f"{samples} holds {session.counts.total():,} samples.")
+    typer.echo(f"Train on them with: arena train mlp {samples} --out mine.safetensors")

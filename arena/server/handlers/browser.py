@@ -19,7 +19,7 @@ from arena.server.browser.mind import mind
 from arena.server.browser.outlook import outlook
 from arena.server.hooks import event
 from arena.server.node import NODE, Node
-from arena.server.refusals import Code, RefusedError
+from arena.server.refusals import RefusedError
 from arena.server.replies import Json, Reply
 from arena.server.sessions import Session
 from arena.server.store import matches
@@ -42,14 +42,6 @@ class Outlook(Reply):
     )
 
 
-class AboutDecision(messages.AboutMatch):
-    seq: int = Field(ge=0, lt=2**31, description="That of the update whose position is meant.")
-
-
-class Mind(Reply):
-    mind: Json = Field(description="`agent`, and the fields of `arena.ai.agent.Explanation`.")
-
-
 class Maps(Reply):
     maps: dict[str, str] = Field(description="Each style's name and summary, classic first.")
 
@@ -68,24 +60,24 @@ async def get_outlook(node: Node, session: Session, message: messages.AboutMatch
     return {"seq": match.seq, **outlook(match.battle.view(team))}
 
 
-@event("match:mind", AboutDecision, Mind, cost=10)
-async def get_mind(node: Node, session: Session, message: AboutDecision) -> dict[str, Any]:
-    """In a match between two of the server's bots: the reasons of the one to act."""
-    stored = await node.db.read(matches.load, message.match)
-    if stored.row.kind != "exhibition":
-        raise RefusedError(Code.NOT_ALLOWED, "an AI shows its reasons only in replays and against another AI")
-    actions = [arena.Action.parse(move.action) for move in stored.moves if move.action is not None]
-    if message.seq > len(actions):
-        raise RefusedError(Code.STALE, f"the match has had only {len(actions)} actions")
-    so_far = Replay(await node.rules_for(stored.row.rules), stored.row.start, stored.row.seed, actions)
-
-    def think() -> dict[str, Any]:
-        return mind(stored.seats[so_far.battle(message.seq).team_to_act].agent, so_far, message.seq)
-
+# Not a socket event: a connection's events wait for one another, and an agent may take a while.
+@_own.get("/matches/{match:[0-9a-f]{16}}/mind")
+async def get_mind(request: web.Request) -> web.Response:
+    """In a match between two of the server's bots: the reasons of the one to act after `step` actions."""
+    node = request.app[NODE]
     try:
-        return {"mind": await study.bench().run(think)}
+        row, seats, moves = await node.db.read(matches.load, request.match_info["match"])
+        if row.kind != "exhibition":
+            raise ArenaError("an AI shows its reasons only in replays and against another AI")
+        actions = [arena.Action.parse(move.action) for move in moves if move.action is not None]
+        so_far = Replay(await node.rules_for(row.rules), row.start, row.seed, actions)
+        step = study.step_of(so_far, request.query.get("step", ""))
+        reasons = await study.bench().run(
+            lambda: mind(seats[so_far.battle(step).team_to_act].agent, so_far, step)
+        )
     except ArenaError as error:
-        raise RefusedError(Code.NOT_ALLOWED, str(error)) from None
+        return pages.refuse(request, error)
+    return pages.pack_json({"ok": True, **reasons}).response(request)
 
 
 @_own.get("/")

@@ -1,9 +1,33 @@
 // Any agent's reasons: named scores, a value for each action, its best lines, and values on the board.
-import { html, useState } from "../../vendor/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
+import { ask } from "../http.js";
 import { Choice, Icon, classes, sentence } from "../ui.js";
-import { actionIcon, actionKey, actionText, brief, spaced } from "../words.js";
+import { actionIcon, actionKey, actionText, brief, spaced, unitName } from "../words.js";
 
 const SHOWN_ACTIONS = 8;
+
+/**
+ * {data, error} from an address, with the `view` that it was asked for. One question is open at a time, so an
+ * agent that thinks more slowly than the screen moves skips positions, and meanwhile its last answer is `stale`.
+ */
+export function useThought(address, file, view) {
+  const [answer, setAnswer] = useState({});
+  const asking = useRef(false);
+  useLayoutEffect(() => {
+    if (!address || asking.current || answer.address === address) return;
+    asking.current = true;
+    ask(address, file)
+      .then(
+        (data) => ({ data }),
+        (error) => ({ error }),
+      )
+      .then((part) => {
+        asking.current = false;
+        setAnswer({ address, view, ...part });
+      });
+  }, [address, answer]);
+  return { ...answer, stale: answer.address !== address };
+}
 
 /** The state behind a Mind panel, with the `idea` that the board draws for it. */
 export function useMind(mind) {
@@ -43,7 +67,7 @@ export function Mind({ state, scene: { view, catalogue }, error }) {
   return html`<div class="mind">
     <p class="verdict">
       <${Icon} name=${actionIcon(mind.action)} />
-      <span><b>${mind.agent} would play: ${text(mind.action)}</b><span class="line dim">${sentence(mind.summary)}</span></span>
+      <span><span class="line dim">As ${unitName(view, view.active)}, ${mind.agent} would play</span><b>${text(mind.action)}</b><span class="line dim">${sentence(mind.summary)}</span></span>
     </p>
     ${
       boards.length > 0 &&

@@ -7,7 +7,7 @@ import { actionText, teamOf } from "../words.js";
 import { useAiming } from "./aiming.js";
 import { durationOf } from "./effects.js";
 import { Inspector } from "./inspector.js";
-import { Mind, useMind } from "./mind.js";
+import { Mind, useMind, useThought } from "./mind.js";
 import { Review } from "./review.js";
 import { Log, Stage } from "./stage.js";
 
@@ -78,7 +78,7 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
   const agent = chosenAgent ?? (agents.includes(actor) ? actor : "tree");
   const thinking = tab === "mind" && !playing && step < last;
   const thought = useThought(thinking && `/study/mind?step=${step}&agent=${encodeURIComponent(agent)}`, file);
-  const mind = useMind(thought.data);
+  const mind = useMind(thought.stale ? null : thought.data);
 
   const acted = useMemo(() => (animated ? [{ ...frames[step], seq: step }] : []), [frames, step, animated]);
   const log = useMemo(() => frames.slice(0, step + 1).flatMap((frame) => frame.events), [frames, step]);
@@ -128,7 +128,7 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
         ${
           thinking
             ? html`<p class="dim">Played here: ${actionText(actions[step], view, catalogue)}</p>
-              <${Mind} state=${mind} scene=${scene} error=${thought.error} />`
+              <${Mind} state=${mind} scene=${scene} error=${!thought.stale && thought.error} />`
             : html`<p class="dim">${playing ? "Pause to see its reasons." : "The battle is over. Step back to a decision."}</p>`
         }
       </div>`
@@ -139,23 +139,4 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
       }
     </section>
   <//>`;
-}
-
-/** The answer at an address, asked for only once the scrubber has come to rest. */
-function useThought(address, file) {
-  const [answer, setAnswer] = useState({});
-  useEffect(() => {
-    if (!address) return;
-    const keep = (part) => setAnswer({ address, ...part });
-    const timer = setTimeout(
-      () =>
-        ask(address, file).then(
-          (data) => keep({ data }),
-          (error) => keep({ error }),
-        ),
-      120,
-    );
-    return () => clearTimeout(timer);
-  }, [address]);
-  return answer.address === address ? answer : {};
 }

@@ -5,7 +5,7 @@ import { Coach } from "../battle/coach.js";
 import { Feed } from "../battle/feed.js";
 import { Hand } from "../battle/hand.js";
 import { Inspector } from "../battle/inspector.js";
-import { Mind, useMind } from "../battle/mind.js";
+import { Mind, useMind, useThought } from "../battle/mind.js";
 import { Result, outcomeTitle, useRematch } from "../battle/result.js";
 import { Log, Stage } from "../battle/stage.js";
 import { loadCatalogue } from "../http.js";
@@ -86,8 +86,10 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
   const [unread, setUnread] = useState(false);
   useEvent("chat:message", (line) => line.match === match && tab !== "chat" && setUnread(true));
   const thinking = tab === "mind" && !result;
-  const thought = useLoad(() => thinking && call("match:mind", { match, seq: frame.seq }), [thinking, frame.seq]);
-  const mind = useMind(thinking ? thought.data?.mind : null);
+  const thought = useThought(thinking && `/matches/${match}/mind?step=${frame.seq}`, undefined, view);
+  const mind = useMind(thinking ? thought.data : null);
+  // An earlier decision's arrows would be wrong here, but its heat map holds for the turn.
+  const idea = !thought.stale ? mind.idea : thought.view?.turn === view.turn && { heat: mind.idea?.heat };
 
   const [showResult, setShowResult] = useState(false);
   const rematch = useRematch(match);
@@ -117,7 +119,7 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
     step=${frame.seq}
     scene=${scene}
     aiming=${aiming}
-    board=${{ frames: recent, idea: thought.stale ? mind.idea && { heat: mind.idea.heat } : mind.idea }}
+    board=${{ frames: recent, idea }}
     overlay=${myTurn && frame.legal.length > 0 && html`<p key=${view.turn} class="banner" role="status">Your turn</p>`}
     controls=${controls}
     tools=${html`<${Select} label="Speed" options=${SPEEDS.map((one) => [one, titled(one)])} value=${useStore(speed)} onChange=${speed.set} />
@@ -132,7 +134,7 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
       ${
         tab === "mind" &&
         html`<div class="pane scrolls" tabindex="0" role="group" aria-label="The AI's mind">
-        ${result ? html`<p class="dim">Open the replay to study any decision.</p>` : html`<${Mind} state=${mind} scene=${scene} error=${thought.error} />`}
+        ${result ? html`<p class="dim">Open the replay to study any decision.</p>` : html`<${Mind} state=${mind} scene=${{ ...scene, view: thought.view }} error=${thought.error} />`}
       </div>`
       }
     </section>

@@ -55,6 +55,12 @@ function Setting({ name, schema, value, onChange }) {
     const pick = (text) => onChange(schema.enum.find((option) => String(option) === text));
     return html`<${Select} label=${label} options=${options} value=${String(value)} onChange=${pick} />`;
   }
+  if (type === "number" && schema.minimum !== undefined && schema.maximum !== undefined) {
+    return html`<label class="field" title=${schema.description}>
+      <span>${label}: ${value}</span>
+      <input type="range" min=${minimum} max=${maximum} step="0.05" value=${value} onInput=${(event) => onChange(event.target.valueAsNumber)} />
+    </label>`;
+  }
   const input =
     type === "boolean"
       ? html`<input type="checkbox" checked=${value} onChange=${(event) => onChange(event.target.checked)} />`
