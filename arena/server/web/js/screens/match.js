@@ -60,6 +60,18 @@ function Watching({ feed, frame, paused }) {
   </div>`;
 }
 
+/** Says why nothing happens, if a bot keeps the player waiting. */
+function SlowBot() {
+  const [slow, setSlow] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setSlow(true), 5000);
+    return () => clearTimeout(timer);
+  }, []);
+  return html`<div role="status">
+    ${slow && html`<p class="panel notice">The AI is getting ready. On a new machine it is compiled first, which can take a minute.</p>`}
+  </div>`;
+}
+
 function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
   const { match, view, team, result, players } = frame;
   const home = team ?? 0;
@@ -71,7 +83,9 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
     options,
     attempt((actions) => feed.play(actions)),
   );
-  const timed = !result && !players[teamOf(view.active)].bot;
+  const { bot, id } = players[teamOf(view.active)];
+  const serverActs = bot && !id;
+  const timed = !result && !serverActs;
   const scene = {
     view,
     home,
@@ -112,6 +126,8 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
     const status = !myTurn ? "waits its turn" : frame.legal.length ? "to act" : "cannot act";
     controls = html`<${Hand} scene=${scene} aiming=${aiming} index=${feed.myNextUnit} status=${status} />`;
   }
+  let overlay = !result && !paused && serverActs && html`<${SlowBot} key=${frame.seq} />`;
+  if (myTurn) overlay = frame.legal.length > 0 && html`<p key=${view.turn} class="banner" role="status">Your turn</p>`;
   const tabs = [["log", "Log"], betweenBots ? ["mind", "AI's mind"] : ["chat", unread ? "Chat •" : "Chat"]];
   const guided = useStore(guidedMatch) === match && !result;
   return html`<${Stage}
@@ -120,7 +136,7 @@ function Match({ feed, catalogue, frame, recent, log, outlook, paused }) {
     scene=${scene}
     aiming=${aiming}
     board=${{ frames: recent, idea }}
-    overlay=${myTurn && frame.legal.length > 0 && html`<p key=${view.turn} class="banner" role="status">Your turn</p>`}
+    overlay=${overlay}
     controls=${controls}
     tools=${html`<${Select} label="Speed" options=${SPEEDS.map((one) => [one, titled(one)])} value=${useStore(speed)} onChange=${speed.set} />
       ${team !== null && !result && html`<${Resign} match=${match} />`}`}
