@@ -34,11 +34,15 @@ class Watched:
         action = self.agent.act(view)
         self.seconds.append(time.process_time() - began)
         if action.ability:
-            self.notes["share of abilities used that control"].append(view.rules.use_class(action.ability)[CONTROL] > 0)
+            self.notes["share of abilities used that control"].append(
+                view.rules.use_class(action.ability)[CONTROL] > 0
+            )
         return action
 
 
-def duel(first: str, second: str, games: int, seed: int, style: str = "classic", habits: bool = False) -> None:
+def duel(
+    first: str, second: str, games: int, seed: int, style: str = "classic", habits: bool = False
+) -> None:
     points, seconds, notes = [], ([], []), defaultdict(list)
     for game in range(-2, games):  # the first two compile and load
         if game == 0:
@@ -50,7 +54,9 @@ def duel(first: str, second: str, games: int, seed: int, style: str = "classic",
         for action in play_battle(battle, agents[::-1] if side else agents):
             if habits and action.type == "end_turn" and actor // 3 == side:
                 units = battle.units
-                gaps = [max(abs(np.subtract(units[actor].at, u.at))) for u in units if u.team != side and u.alive]
+                gaps = [
+                    max(abs(np.subtract(units[actor].at, u.at))) for u in units if u.team != side and u.alive
+                ]
                 seen["cells from the nearest enemy, as a turn ends"] += [min(gaps)] if gaps else []
             actor = battle.active
         seen["turns in a battle"].append(battle.turn)

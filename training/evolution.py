@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from arena.ai.machines import Machine
+from arena.ai.machines import Arrow, Machine
 from arena.engine.state import Array
 from arena.errors import DataError
 
@@ -72,14 +72,22 @@ def cross(one: Machine, other: Machine, rng: random.Random) -> Machine:
 
 
 def mutate(machine: Machine, outputs: int, rng: random.Random) -> Machine:
-    """Draw afresh the output or the destination of an arrow or two. The opening counts as an arrow."""
+    """Change the output or the destination of an arrow or two. The opening counts as an arrow."""
     opening, states = machine.opening, [list(arrows) for arrows in machine.states]
     for _ in range(rng.randint(1, 2)):
         state, heard = divmod(rng.randrange(len(states) * len(states[0]) + 1), len(states[0]))
         if state == len(states):
-            opening = rng.randrange(outputs)
-        elif rng.random() < 0.5:
-            states[state][heard] = states[state][heard]._replace(output=rng.randrange(outputs))
+            opening = _another(opening, outputs, rng)
+            continue
+        output, goal = states[state][heard]
+        # Shared out by the number of other values, so that every possible change is as likely.
+        if rng.random() * (outputs + len(states) - 2) < outputs - 1:
+            output = _another(output, outputs, rng)
         else:
-            states[state][heard] = states[state][heard]._replace(state=rng.randrange(len(states)))
+            goal = _another(goal, len(states), rng)
+        states[state][heard] = Arrow(output, goal)
     return Machine(opening, tuple(map(tuple, states)))
+
+
+def _another(value: int, count: int, rng: random.Random) -> int:
+    return (value + 1 + rng.randrange(max(1, count - 1))) % count

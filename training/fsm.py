@@ -31,7 +31,7 @@ _FINAL_ROUNDS = 20
 
 @dataclass(frozen=True)
 class Settings:
-    generations: int = 100
+    generations: int = 150
     population: int = 24
     states: int = 3
     sparring: int = 12  # games that each machine plays against `random` in a generation
@@ -122,8 +122,9 @@ def write_report(evolved: Evolved) -> str:
         "An evolved machine",
         report.section(
             "Fitness",
-            "A machine's mean earnings against the rest of its generation and in sparring: 1 for a win, plus the share of the "
-            "enemy's health that is gone. Its rivals improve too, so the curve flattens before progress does.",
+            "A machine's mean earnings against the rest of its generation and in sparring: 1 for "
+            "a win, plus the share of the enemy's health that is gone. Its rivals improve too, so the curve "
+            "flattens before progress does.",
             fitness_chart(evolved.history),
         ),
         report.section("Trials", "", report.table(("Against", "Result"), rows)) if rows else "",

@@ -13,7 +13,7 @@ from .evolution import Generation
 _NODE = 22  # a state's radius
 _LINE = 13  # the height of a line of a label
 _MARGIN = 190
-_BEND = 0.2
+_BEND = 0.14
 
 
 def fitness_chart(history: Sequence[Generation]) -> Html:
@@ -34,19 +34,28 @@ def state_diagram(machine: Machine, inputs: Sequence[str], outputs: Sequence[str
     for state, here in enumerate(places):
         colour, outward = f"colour-{state % 6}", here / radius if radius else -1j
         for goal, there in enumerate(places):
-            taken = [(heard, arrow) for heard, arrow in enumerate(machine.states[state]) if arrow.state == goal]
+            taken = [
+                (heard, arrow) for heard, arrow in enumerate(machine.states[state]) if arrow.state == goal
+            ]
             if not taken:
                 continue
             if goal == state:
                 pulls = here + 90 * outward * (1 - 0.6j), here + 90 * outward * (1 + 0.6j)
-                spot = here + outward * (85 + 70 * abs(outward.real) + _LINE * len(taken) * abs(outward.imag) / 2)
+                spot = here + outward * (
+                    85 + 70 * abs(outward.real) + _LINE * len(taken) * abs(outward.imag) / 2
+                )
             else:
-                pulls = here + (there - here) * (1 / 3 + _BEND * 1j), here + (there - here) * (2 / 3 + _BEND * 1j)
+                pulls = (
+                    here + (there - here) * (1 / 3 + _BEND * 1j),
+                    here + (there - here) * (2 / 3 + _BEND * 1j),
+                )
                 spot = here + (there - here) * (0.36 + 0.7 * _BEND * 1j)
             arrows.append(tag("g", _arrow(here, *pulls, there), class_=colour))
             lines = [f"{inputs[heard]} / {outputs[arrow.output]}" for heard, arrow in taken]
             labels.append(tag("g", *_label(spot, lines), class_=colour))
-        ring = tag("circle", cx=_px(here.real), cy=_px(here.imag), r=_NODE, style="fill: Canvas", class_="series")
+        ring = tag(
+            "circle", cx=_px(here.real), cy=_px(here.imag), r=_NODE, style="fill: Canvas", class_="series"
+        )
         labels.append(tag("g", ring, *_label(here, [state_name(state)]), class_=colour))
     door = places[0] - 110
     arrows.append(_arrow(door, door + 30, door + 60, places[0]))
@@ -54,7 +63,9 @@ def state_diagram(machine: Machine, inputs: Sequence[str], outputs: Sequence[str
     left, top = -radius - _MARGIN - 60, -radius - _MARGIN
     box = f"{left} {top} {-2 * left} {_px(max(place.imag for place in places) + _MARGIN - top)}"
     style = "max-width: 1040px"
-    return tag("svg", *arrows, *labels, viewBox=box, class_="chart", style=style, role="img", aria_label="States")
+    return tag(
+        "svg", *arrows, *labels, viewBox=box, class_="chart", style=style, role="img", aria_label="States"
+    )
 
 
 def _px(value: float) -> float:

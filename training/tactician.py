@@ -72,7 +72,9 @@ def tune(start: Weights, settings: Settings) -> Iterator[Progress]:
     pairs = range((settings.games + 1) // 2)
     for first in range(0, len(pairs), _PAIRS_PER_ROUND):
         batch = pairs[first : first + _PAIRS_PER_ROUND]
-        jobs = [(settings, values, batch[at : at + _PAIRS_PER_JOB]) for at in range(0, len(batch), _PAIRS_PER_JOB)]
+        jobs = [
+            (settings, values, batch[at : at + _PAIRS_PER_JOB]) for at in range(0, len(batch), _PAIRS_PER_JOB)
+        ]
         pull = sum(run_jobs(_try_nudges, jobs, settings.workers))
         cooling = 1 - 0.8 * first / len(pairs)
         values = np.minimum(values * np.exp(settings.rate * cooling * pull / 2), _CEILINGS)

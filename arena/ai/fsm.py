@@ -75,8 +75,10 @@ def _behaviour_of(battle: State, tables: Tables, unit: Unit, memory: Any) -> int
     for behaviour in range(BEHAVIOURS):
         main = behaviour if tags[behaviour] > tags[main] else main
     before, now = memory.cells[unit.index], known_cell(unit)
-    if tags[main] or before == now or before == NOWHERE:
-        return main if tags[main] else IDLE
+    if tags[main]:
+        return main
+    if before == NOWHERE or now == before:
+        return IDLE
     reach, foes = best_ranges(tables, unit)[0], 1 - unit.team
     has_closed_in = gap(battle, tables, unit, now, foes, reach) < gap(
         battle, tables, unit, before, foes, reach

@@ -23,7 +23,9 @@ def cycle(*behaviours):
 
 
 def after_the_enemy(plays, machine, revealed=False):
-    foe = unit("fireball", "disarm", "mercyful_fate", "made_in_hell", effects=[effect("prophecy", left=9)] * revealed)
+    foe = unit(
+        "fireball", "disarm", "mercyful_fate", "powerslave", effects=[effect("prophecy", left=9)] * revealed
+    )
     scene = Scenario("A . x . .", A=unit("thunderstruck", "made_in_hell"), x=foe)
     agent = FsmAgent(0, machine)
     agent.act(scene.battle.view(0))
@@ -39,8 +41,8 @@ def after_the_enemy(plays, machine, revealed=False):
         (["fireball A"], "offensive"),
         (["move 1,0", "disarm A"], "control"),
         (["mercyful_fate x"], "defensive"),
-        (["made_in_hell x"], "gain"),
-        (["move 3,0"], "offensiveMove"),  # to the range that it fights at
+        (["powerslave x"], "gain"),
+        (["move 1,0"], "offensiveMove"),
         (["move 3,0", "move 4,0", "move 5,0"], "defensiveMove"),
     ],
 )
@@ -49,7 +51,9 @@ def test_its_input_is_what_the_opponent_last_did(plays, heard):
 
 
 def test_a_revealed_enemy_is_read_by_its_cooldowns():
-    assert after_the_enemy(["fireball A"], cycle(GAIN), revealed=True).summary.startswith("the opponent was offensive,")
+    assert after_the_enemy(["fireball A"], cycle(GAIN), revealed=True).summary.startswith(
+        "the opponent was offensive,"
+    )
 
 
 def test_the_input_picks_the_arrow():
@@ -104,7 +108,21 @@ def test_a_bad_machine_file_names_the_fault(tmp_path, change, message):
 
 
 def test_the_command_writes_a_machine_a_plot_and_a_diagram(run_arena, tmp_path):
-    said = run_arena("train", "fsm", "--generations", 2, "--population", 3, "--states", 2, "--games", 4, "--json")
+    said = run_arena(
+        "train",
+        "fsm",
+        "--generations",
+        2,
+        "--population",
+        3,
+        "--states",
+        2,
+        "--sparring",
+        2,
+        "--games",
+        4,
+        "--json",
+    )
     assert json.loads(said)["trials"]["the first generation"]["games"] == 4
     assert len(arena.make_agent(f"fsm:machine={tmp_path / 'fsm.json'}").machine.states) == 2
     assert (tmp_path / "fsm.json.html").read_text("utf-8").count("<svg") == 2

@@ -31,7 +31,9 @@ def assert_equals_brute_force(programme):
     values = []
     for stance, allowed in enumerate(programme.allows):
         for size in range(allowed.sum() + 1):
-            values += [worth(programme, stance, c) for c in itertools.combinations(np.flatnonzero(allowed), size)]
+            values += [
+                worth(programme, stance, c) for c in itertools.combinations(np.flatnonzero(allowed), size)
+            ]
     best, found = max(value for value in values if value is not None), programme.solve()
     assert found.value == pytest.approx(best, abs=0.01)
     assert worth(programme, found.stance, found.uses) == pytest.approx(best, abs=0.01)
@@ -110,7 +112,8 @@ def test_it_spends_no_second_blow_on_an_enemy_that_one_kills():
 
 
 @pytest.mark.parametrize(
-    ("aim", "ability"), [("damage", "die_by_the_sword"), ("survival", "laying_on_hands"), ("control", "prowler")]
+    ("aim", "ability"),
+    [("damage", "die_by_the_sword"), ("survival", "laying_on_hands"), ("control", "prowler")],
 )
 def test_the_mix_decides_between_a_blow_a_cure_and_a_stun(aim, ability):
     me = unit("die_by_the_sword", "laying_on_hands", "prowler", energy=550, health=2000)
@@ -153,7 +156,9 @@ def test_explaining_agrees_with_acting_on_random_builds():
 
 
 def test_a_player_can_set_the_mix_but_not_to_nothing():
-    assert make_builtin("planner", {"damage": 1, "survival": 0.5, "control": 0}).mix == pytest.approx((2, 1, 0))
+    assert make_builtin("planner", {"damage": 1, "survival": 0.5, "control": 0}).mix == pytest.approx(
+        (2, 1, 0)
+    )
     with pytest.raises(DataError, match="at least one of damage, survival, control"):
         make_builtin("planner", {"damage": 0, "survival": 0, "control": 0})
 

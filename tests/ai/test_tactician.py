@@ -7,8 +7,6 @@ import pytest
 import arena
 from arena.ai.tactician.components import COMPONENTS
 from arena.ai.tactician.weights import Weights, load_weights
-from arena.ai.tree.lines import all_lines
-from arena.ai.tree.search import this_thread
 from arena.errors import DataError
 from arena.league.match import play_battle, play_match
 from arena.training import tactician as tuning
@@ -82,14 +80,21 @@ def test_it_finds_the_way_out_of_a_dead_end_only_with_routes():
 
 
 def test_it_takes_cover_from_a_shot_that_it_cannot_answer():
-    shooter = unit("fireball", effects=[effect("prophecy", left=9), effect("caught_somewhere_in_time", left=9)])
-    scene = Scenario("A . x\n. # .\n. . .", A={"health": 1500, "energy": 600}, x=shooter)
+    shooter = unit(
+        "fireball", effects=[effect("prophecy", left=9), effect("caught_somewhere_in_time", left=9)]
+    )
+    scene = Scenario(
+        "A . . x\n. # # #\n. . . .", A=unit("fireball", cooldown=9, health=1500, energy=600), x=shooter
+    )
     explanation = explain(scene)
     x, y = [action.to for action in explanation.lines[0].actions if action.to][-1]
     assert explanation.boards["enemy influence"][x][y] == 0 < explanation.boards["enemy influence"][0][0]
 
 
-@pytest.mark.parametrize(("option", "component"), zip(("goal", "worth", "combat", "defence", "offence"), COMPONENTS, strict=True))
+@pytest.mark.parametrize(
+    ("option", "component"),
+    [*zip(("goal", "worth", "combat", "defence", "offence"), COMPONENTS, strict=True)],
+)
 def test_an_option_scales_its_own_component_only(option, component):
     scene = Scenario("A . x\nB . y", A=SWORD, x=unit("fireball", effects=[effect("prophecy")], health=3000))
     usual, doubled = explain(scene).scores, explain(scene, f"tactician:{option}=2").scores
@@ -97,12 +102,20 @@ def test_an_option_scales_its_own_component_only(option, component):
     assert doubled == pytest.approx(usual | {component: 2 * usual[component]})
 
 
-def test_the_components_sum_to_what_the_search_sees_and_explaining_agrees_with_acting():
+def test_unit_worth_reads_even_between_fresh_teams_and_follows_their_wounds():
+    def worth(**units):
+        return explain(Scenario("A . x", **({"A": SWORD} | units))).scores["unit worth"]
+
+    assert worth(A=SWORD | {"health": 2000}) < worth() < worth(x={"health": 2000})
+    battle = arena.new_battle(1)
+    assert arena.make_agent("tactician").explain(battle.view(battle.team_to_act)).scores["unit worth"] == 0
+
+
+def test_explaining_agrees_with_acting():
     agent = arena.make_agent("tactician")
     for battle, _ in fighting_positions(2, "random"):
         view = battle.view(battle.team_to_act)
         explanation = agent.explain(view)
-        assert sum(explanation.scores.values()) == pytest.approx(all_lines(this_thread.tree, view.rules)[0].value)
         assert explanation.action == arena.make_agent("tactician").act(view)
         assert explanation.action in view.legal_actions()
         json.dumps(explanation.to_json(), allow_nan=False)
@@ -116,7 +129,9 @@ def test_a_weights_file_changes_only_what_it_names():
     ("weights", "message"), [({"combta": 1}, "weights.combta: unknown field"), ({"late": 2}, "weights.late")]
 )
 def test_a_bad_weights_file_names_the_field(tmp_path, weights, message):
-    (tmp_path / "w.json").write_text(json.dumps({"format": "arena-tactician", "version": 1, "weights": weights}))
+    (tmp_path / "w.json").write_text(
+        json.dumps({"format": "arena-tactician", "version": 1, "weights": weights})
+    )
     with pytest.raises(DataError, match=message):
         arena.make_agent(f"tactician:weights={tmp_path / 'w.json'}")
 

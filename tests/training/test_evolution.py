@@ -55,13 +55,17 @@ def test_a_child_has_whole_states_of_its_parents_and_at_most_two_arrows_changed(
         child = evolution.cross(one, other, rng)
         assert all(state in pair for state, *pair in zip(child.states, one.states, other.states, strict=True))
         mixed += child.states not in (one.states, other.states)
-        changes.add(sum(a != b for a, b in zip(arrows(child), arrows(evolution.mutate(child, 7, rng)), strict=True)))
+        changes.add(
+            sum(a != b for a, b in zip(arrows(child), arrows(evolution.mutate(child, 7, rng)), strict=True))
+        )
     assert mixed > 150 and {1, 2} <= changes <= {0, 1, 2}
 
 
 @pytest.mark.parametrize("states", [1, 2, 5])
 def test_the_diagram_labels_every_arrow_and_escapes_names(states):
-    diagram = machine_reports.state_diagram(Machine.at_random(random.Random(1), states, 2, 1), ["<a>", "b"], ["c"])
+    diagram = machine_reports.state_diagram(
+        Machine.at_random(random.Random(1), states, 2, 1), ["<a>", "b"], ["c"]
+    )
     assert diagram.count("&lt;a&gt; / c") == diagram.count("b / c") == states
 
 

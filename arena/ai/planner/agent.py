@@ -62,7 +62,8 @@ class PlannerAgent:
     def _outlooks(self, view: View, plans: dict[str, Plan]) -> dict[str, Outlook]:
         seed = self.seed + view.turn
         return {
-            name: look_ahead(view, plan, self.mix, name == INVEST, self.rounds, seed) for name, plan in plans.items()
+            name: look_ahead(view, plan, self.mix, name == INVEST, self.rounds, seed)
+            for name, plan in plans.items()
         }
 
     def _judge(self, outlooks: dict[str, Outlook]) -> dict[str, float]:
@@ -89,7 +90,8 @@ class PlannerAgent:
         marks = self._judge(outlooks)
         followed, other = sorted(marks, key=lambda name: -marks[name])
         lines = [
-            Line(tuple(map(view.rules.action_at, plans[name].codes)), plans[name].value) for name in (followed, other)
+            Line(tuple(map(view.rules.action_at, plans[name].codes)), plans[name].value)
+            for name in (followed, other)
         ]
         scores = {}
         for name in (followed, other):
@@ -98,10 +100,12 @@ class PlannerAgent:
         footing = turn.footing.reshape(SIDE, SIDE).round()
         for wall in view.walls:
             footing[wall] = 0
+        verdict = f'"{followed}" beats "{other}" over {self.rounds} rounds'
+        if plans[TAKE].codes == plans[INVEST].codes:
+            verdict, lines = "investing and taking gains now lead to one plan", lines[:1]
         return Explanation(
             lines[0].actions[0],
-            f'"{followed}" beats "{other}" over {self.rounds} rounds; '
-            f"each is the best of {len(turn.stances)} stances and {len(turn.uses)} uses",
+            f"{verdict}; stances: {len(turn.stances)}, uses: {len(turn.uses)}",
             scores=scores,
             lines=lines,
             boards={"worth of ending the turn here": footing.tolist()},

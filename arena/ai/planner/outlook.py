@@ -94,7 +94,9 @@ def _roll_out(
 
 
 @kernel
-def _add_ending(sums: Array, battle: State, tables: Tables, appraisal: Appraisal, lenses: Any, team: int) -> None:
+def _add_ending(
+    sums: Array, battle: State, tables: Tables, appraisal: Appraisal, lenses: Any, team: int
+) -> None:
     appraise(appraisal, battle, tables)
     lasting = 0.0
     for index in range(UNITS):

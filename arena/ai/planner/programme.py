@@ -1,15 +1,15 @@
 """A turn as a mixed-integer programme, and its solution by HiGHS.
 
-    stand[s]     act from this cell, then step back to that one
-    use[u]       the product "stand where it has this outcome" × "use this ability on this target"
-    kill[t]      the damage planned for enemy t is all of its health
-    fatal[u, t]  the product use[u] × kill[t]: a kill's value replaces its blows', so overkill earns nothing
+stand[s]     act from this cell, then step back to that one
+use[u]       the product "stand where it has this outcome" × "use this ability on this target"
+kill[t]      the damage planned for enemy t is all of its health
+fatal[u, t]  the product use[u] × kill[t]: a kill's value replaces its blows', so overkill earns nothing
 
-    maximise   the value of the stance, uses, damage and kills
-    such that  one stance is taken
-               a use is made only from a stance that has it in range and in sight
-               the uses' energy and mana fit what the stance leaves
-               each ability is used once, and one use at most moves anyone, since it must come last
+maximise   the value of the stance, uses, damage and kills
+such that  one stance is taken
+           a use is made only from a stance that has it in range and in sight
+           the uses' energy and mana fit what the stance leaves
+           each ability is used once, and one use at most moves anyone, since it must come last
 """
 
 from dataclasses import dataclass
@@ -49,7 +49,9 @@ class Programme:
         kept = np.flatnonzero(is_useful & self.allows[stances].any(axis=0))
         if len(kept) == 0:
             return Solution(float(self.stances["value"].max()), int(self.stances["value"].argmax()), [])
-        found = Programme(self.stances[stances], uses[kept], self.enemies, self.allows[stances][:, kept])._milp()
+        found = Programme(
+            self.stances[stances], uses[kept], self.enemies, self.allows[stances][:, kept]
+        )._milp()
         return Solution(found.value, int(stances[found.stance]), kept[found.uses].tolist())
 
     def _milp(self) -> Solution:
@@ -87,22 +89,26 @@ class Programme:
 
         ceilings = np.concatenate(limits)
         floors = np.where(np.arange(len(ceilings)) == 0, 1, -np.inf)
-        # No variable is continuous and every row is whole numbers. Otherwise HiGHS now and then has to repair
-        # a solution that is out by a rounding error, and says so on standard output whatever its options.
+        # With presolve or a continuous variable, HiGHS 1.12 now and then has to repair a solution, and says
+        # so on standard output whatever its options, which would spoil --json.
         result = milp(
             -np.concatenate(values),
             integrality=np.ones(size),
             bounds=Bounds(0, 1),
             constraints=LinearConstraint(np.vstack(blocks), floors, ceilings),
-            options={"mip_rel_gap": 0},
+            options={"mip_rel_gap": 0, "presolve": False},
         )
         assert result.success, f"doing nothing is always feasible, but: {result.message}"
-        return Solution(-result.fun, int(result.x[stand].argmax()), np.flatnonzero(result.x[use] > 0.5).tolist())
+        return Solution(
+            -result.fun, int(result.x[stand].argmax()), np.flatnonzero(result.x[use] > 0.5).tolist()
+        )
 
 
 def _undominated(stances: Array, allows: Array) -> Array:
     """The stances that no other matches in value, energy, mana and uses alike; of equals, the first."""
-    covers = allows.astype(np.float32) @ (~allows).T.astype(np.float32) == 0  # [a, b]: b allows all that a does
+    covers = (
+        allows.astype(np.float32) @ (~allows).T.astype(np.float32) == 0
+    )  # [a, b]: b allows all that a does
     for name in ("value", "energy", "mana"):
         covers &= stances[name][:, None] <= stances[name]
     is_earlier = np.tri(len(stances), k=-1, dtype=bool)

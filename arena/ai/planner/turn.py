@@ -50,8 +50,12 @@ class Turn:
         # Uses with one outcome share a variable, from whichever cells they are made.
         count = trials["use_count"].item()
         tried, posts = trials["uses"][0, :count], trials["used_from"][0, :count]
-        shifts = np.where(tried["leaves_at"] == NONE, 0.0, self.footing[tried["leaves_at"]] - self.footing[posts])
-        keys = np.column_stack([tried.view(np.int64).reshape(count, tried.itemsize // 8), shifts.view(np.int64)])
+        shifts = np.where(
+            tried["leaves_at"] == NONE, 0.0, self.footing[tried["leaves_at"]] - self.footing[posts]
+        )
+        keys = np.column_stack(
+            [tried.view(np.int64).reshape(count, tried.itemsize // 8), shifts.view(np.int64)]
+        )
         _, first, outcome = np.unique(keys.view(f"V{8 * keys.shape[1]}").ravel(), True, True)
         self.uses, self.shifts = tried[first], shifts[first]
         offered = np.zeros((CELLS, len(first)), bool)
@@ -80,7 +84,10 @@ class Turn:
         energy, mana = self.posts["energy"][cells[post]], self.posts["mana"][cells[post]]
         back = steps * self.me["move_cost"]
         # An ability needs more than it costs, so a point is kept in hand.
-        stances["energy"], stances["mana"] = np.maximum(0, energy - np.maximum(1, back)), np.maximum(0, mana - 1)
+        stances["energy"], stances["mana"] = (
+            np.maximum(0, energy - np.maximum(1, back)),
+            np.maximum(0, mana - 1),
+        )
         spent = _ENERGY * (self.me["energy"] - energy + back) + _MANA * (self.me["mana"] - mana)
         stances["value"] = best[post, steps] - spent
         return stances
@@ -117,6 +124,13 @@ class Turn:
         # Refunds first, then what prepares a blow, then the blows, and last whatever moves anyone.
         uses = sorted(
             self.uses[solution.uses],
-            key=lambda use: (use["leaves_at"] != NONE, use["energy"] >= 0, use["harm"].any(), -use["control"]),
+            key=lambda use: (
+                use["leaves_at"] != NONE,
+                use["energy"] >= 0,
+                use["harm"].any(),
+                -use["control"],
+            ),
         )
-        return Plan((*there[::-1], *(int(use["code"]) for use in uses), *back[::-1], END_TURN), solution.value)
+        return Plan(
+            (*there[::-1], *(int(use["code"]) for use in uses), *back[::-1], END_TURN), solution.value
+        )

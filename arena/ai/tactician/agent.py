@@ -10,16 +10,28 @@ from pydantic import Field
 from arena.ai.agent import Explanation, choices
 from arena.ai.appraisal import appraise
 from arena.ai.tactician.briefing import BRIEFING, Briefing, brief
-from arena.ai.tactician.components import COMPONENTS, SHEET, evaluate, influence_on, spread, take_stock
+from arena.ai.tactician.components import COMPONENTS, SHEET, WORTH, evaluate, influence_on, spread, take_stock
 from arena.ai.tactician.influence import stock_arsenals
 from arena.ai.tactician.weights import Weights, load_weights
 from arena.ai.tree.agent import imagine
 from arena.ai.tree.lines import explain_search
-from arena.ai.tree.search import MAX_DEPTH, MAX_NODES, ROOT, TRIAL, Tree, first_action, grow, plant, rate, this_thread
+from arena.ai.tree.search import (
+    MAX_DEPTH,
+    MAX_NODES,
+    ROOT,
+    TRIAL,
+    Tree,
+    first_action,
+    grow,
+    plant,
+    rate,
+    this_thread,
+)
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.kernel import entry, kernel, long_entry
 from arena.engine.state import CELLS, SIDE, WALL, Array, State, record
+from arena.engine.stats import refresh
 from arena.engine.tables import Tables
 from arena.engine.terrain.ground import Ground, chart, new_ground
 from arena.engine.vocabulary import AIMS, MOVE_VERB, NONE, UNITS
@@ -31,7 +43,9 @@ _MIND = record(briefing=BRIEFING, sheets=(SHEET, 3))
 
 
 @kernel
-def _score(sheet: Any, battle: State, tables: Tables, briefing: Briefing, ground: Ground, weights: Any) -> float:
+def _score(
+    sheet: Any, battle: State, tables: Tables, briefing: Briefing, ground: Ground, weights: Any
+) -> float:
     take_stock(sheet, battle, tables, briefing, weights)
     spread(sheet, battle, briefing, ground, NONE)
     return evaluate(sheet, battle, tables, briefing, ground, weights)
@@ -44,7 +58,14 @@ def _search(tree: Tree, tables: Tables, mind: Any, ground: Ground, weights: Any,
     appraise(briefing.appraisal, root, tables)
     stock_arsenals(briefing.arsenals, root, tables, briefing.appraisal, weights.hindrance)
     brief(briefing, root, ground, weights)
-    plant(tree, tables, budget, MAX_DEPTH, weights.energy, _score(sheets[_NOW], root, tables, briefing, ground, weights))
+    plant(
+        tree,
+        tables,
+        budget,
+        MAX_DEPTH,
+        weights.energy,
+        _score(sheets[_NOW], root, tables, briefing, ground, weights),
+    )
     parent = NONE
     while grow(tree, tables):
         if tree.code // AIMS != MOVE_VERB or trial.turn != root.turn:
@@ -60,7 +81,14 @@ def _search(tree: Tree, tables: Tables, mind: Any, ground: Ground, weights: Any,
 
 @long_entry
 def _decide(
-    view: Array, tables: Array, tree: Array, mind: Array, ground: Array, weights: Array, budget: int, seed: int
+    view: Array,
+    tables: Array,
+    tree: Array,
+    mind: Array,
+    ground: Array,
+    weights: Array,
+    budget: int,
+    seed: int,
 ) -> int:
     imagine(tree[0], view, tables[0], seed)
     _search(tree[0], tables[0], mind[0], ground[0], weights[0], budget)
@@ -75,7 +103,22 @@ def _draw_maps(maps: Array, tree: Array, mind: Array, ground: Array) -> None:
         unit = root.units[index]
         for cell in range(CELLS):
             if root.board[cell] != WALL:
-                maps[unit.team, cell] += influence_on(mind[0].sheets[_NOW], mind[0].briefing, ground[0], unit, cell)
+                maps[unit.team, cell] += influence_on(
+                    mind[0].sheets[_NOW], mind[0].briefing, ground[0], unit, cell
+                )
+
+
+@entry
+def _rate_fresh_teams(tables: Array, tree: Array, mind: Array, weights: Array) -> None:
+    """Take stock of the last decision's units as they were before the battle."""
+    tree[0].pool[TRIAL] = tree[0].pool[ROOT]
+    fresh = tree[0].pool[TRIAL]
+    for index in range(UNITS):
+        unit = fresh.units[index]
+        unit.effect_count = unit.slot_count = 0
+        refresh(fresh, tables[0], unit)
+        unit.health, unit.mana = unit.max_health, unit.max_mana
+    take_stock(mind[0].sheets[_CHILD], fresh, tables[0], mind[0].briefing, weights[0])
 
 
 class TacticianAgent:
@@ -112,7 +155,9 @@ class TacticianAgent:
     def _think(self, view: View) -> Action:
         scratch = this_thread.tree, self._mind, self._ground
         # One guess at what is hidden serves a whole turn, or the plan would change with every step.
-        code = _decide(view.state, view.rules.tables, *scratch, self._weights, self.nodes, self.seed + view.turn)
+        code = _decide(
+            view.state, view.rules.tables, *scratch, self._weights, self.nodes, self.seed + view.turn
+        )
         return view.rules.actions[code]
 
     def explain(self, view: View) -> Explanation:
@@ -122,7 +167,10 @@ class TacticianAgent:
         us, units, briefing = view.team_to_act, view.units, self._mind["briefing"][0]
         target, ward = units[briefing["target"][us]], units[briefing["ward"][us]]
         explanation.summary = f"target {target.name}, protect {ward.name}; {explanation.summary}"
-        scores = self._mind["sheets"]["scores"][0, _NOW]
+        # The teams' lives are not weighed alike, so an even battle would otherwise not read as even.
+        _rate_fresh_teams(view.rules.tables, this_thread.tree, self._mind, self._weights)
+        scores, _, fresh = self._mind["sheets"]["scores"][0].copy()
+        scores[:, WORTH] -= fresh[:, WORTH]
         explanation.scores = dict(zip(COMPONENTS, (scores[us] - scores[1 - us]).tolist(), strict=True))
         maps = np.zeros((2, CELLS))
         _draw_maps(maps, this_thread.tree, self._mind, self._ground)

@@ -41,7 +41,9 @@ def brief(briefing: Briefing, battle: State, ground: Ground, weights: Any) -> No
     appraisal = briefing.appraisal
     briefing.team = battle.units[battle.active].team
     # Health is no use to a team that is heading for a draw.
-    hurry = weights.urgency * max(0.0, 1 - appraisal.turns_left / 50) + weights.boldness * appraisal.pressure**2
+    hurry = (
+        weights.urgency * max(0.0, 1 - appraisal.turns_left / 50) + weights.boldness * appraisal.pressure**2
+    )
     briefing.caution = 1 / (1 + hurry * appraisal.comfort**4)
     for index in range(UNITS):
         briefing.ranges[index] = max(1, min(FAR - 1, int(appraisal.reach[index] + 0.5)))

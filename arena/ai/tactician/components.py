@@ -62,7 +62,9 @@ def take_stock(sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, 
 @kernel
 def _note_hindrances(sheet: Sheet, tables: Tables, briefing: Briefing, unit: Unit) -> None:
     traits = 0
-    for place in range(unit.effect_count if unit.traits & (STUNNED | DISARMED | SILENCED | IMMOBILIZED) else 0):
+    for place in range(
+        unit.effect_count if unit.traits & (STUNNED | DISARMED | SILENCED | IMMOBILIZED) else 0
+    ):
         entry = unit.effects[place]
         if entry.left == 0 or entry.left > briefing.appraisal.wait[unit.index]:
             traits |= tables.effects[entry.row].traits
@@ -83,15 +85,21 @@ def spread(sheet: Sheet, battle: State, briefing: Briefing, ground: Ground, move
     """Read the influence maps at the units' cells: all of them, or those that one unit's step changes."""
     for index in range(UNITS):
         unit = battle.units[index]
-        if moved == NONE or moved == index:
+        if moved == NONE or unit.index == moved:
             for other in range(UNITS):
-                sheet.influence[index, other] = influence_on(sheet, briefing, ground, unit, battle.units[other].cell)
+                sheet.influence[index, other] = influence_on(
+                    sheet, briefing, ground, unit, battle.units[other].cell
+                )
         else:
-            sheet.influence[index, moved] = influence_on(sheet, briefing, ground, unit, battle.units[moved].cell)
+            sheet.influence[index, moved] = influence_on(
+                sheet, briefing, ground, unit, battle.units[moved].cell
+            )
 
 
 @kernel
-def evaluate(sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, ground: Ground, weights: Any) -> float:
+def evaluate(
+    sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, ground: Ground, weights: Any
+) -> float:
     """Finish a sheet after `take_stock` and `spread`, and return the total for the team whose turn it is."""
     us, caution = briefing.team, briefing.caution
     if battle.reason != ONGOING:
@@ -125,9 +133,21 @@ def _combat(sheet: Sheet, battle: State, briefing: Briefing, team: int, weights:
             continue
         found = _UNSEEN if victim.traits & INVISIBLE else 1.0
         # A victim that moves first may not be there.
-        a = found * _expected(sheet, briefing, first, index) * (1.0 if wait[first] < wait[index] else weights.late)
-        b = found * _expected(sheet, briefing, first + 1, index) * (1.0 if wait[first + 1] < wait[index] else weights.late)
-        c = found * _expected(sheet, briefing, first + 2, index) * (1.0 if wait[first + 2] < wait[index] else weights.late)
+        a = (
+            found
+            * _expected(sheet, briefing, first, index)
+            * (1.0 if wait[first] < wait[index] else weights.late)
+        )
+        b = (
+            found
+            * _expected(sheet, briefing, first + 1, index)
+            * (1.0 if wait[first + 1] < wait[index] else weights.late)
+        )
+        c = (
+            found
+            * _expected(sheet, briefing, first + 2, index)
+            * (1.0 if wait[first + 2] < wait[index] else weights.late)
+        )
         one, two, three = max(one, a), max(two, b), max(three, c)
         odds = ((a + b + c) / victim.health) ** 2
         kill = max(kill, odds / (1 + odds))
@@ -140,7 +160,9 @@ def _expected(sheet: Sheet, briefing: Briefing, attacker: int, victim: int) -> f
 
 
 @kernel
-def _defence(sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, team: int, weights: Any) -> float:
+def _defence(
+    sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, team: int, weights: Any
+) -> float:
     """Little enemy influence where the team stands, friends' influence over the ward, and no bunching."""
     first, ward = team * TEAM_SIZE, briefing.ward[team]
     score = 0.0
@@ -164,7 +186,9 @@ def _defence(sheet: Sheet, battle: State, tables: Tables, briefing: Briefing, te
 
 
 @kernel
-def _offence(sheet: Sheet, battle: State, briefing: Briefing, ground: Ground, team: int, weights: Any) -> float:
+def _offence(
+    sheet: Sheet, battle: State, briefing: Briefing, ground: Ground, team: int, weights: Any
+) -> float:
     """Influence over the shared target; and, since influence ends, a short route to it."""
     target = battle.units[briefing.target[team]]
     score = 0.0

@@ -29,7 +29,9 @@ ARSENAL = record(
 
 
 @kernel
-def stock_arsenals(arsenals: Any, battle: State, tables: Tables, appraisal: Appraisal, hindrance: float) -> None:
+def stock_arsenals(
+    arsenals: Any, battle: State, tables: Tables, appraisal: Appraisal, hindrance: float
+) -> None:
     """`hindrance` is the damage that an attack's stun or silence is counted as."""
     for index in range(UNITS):
         arsenal, unit = arsenals[index], battle.units[index]
@@ -49,15 +51,23 @@ def _range_of(tables: Tables, unit: Unit, slot: int) -> int:
 
 
 @kernel
-def _rank_attacks(arsenal: Arsenal, unit: Unit, tables: Tables, appraisal: Appraisal, hindrance: float) -> int:
+def _rank_attacks(
+    arsenal: Arsenal, unit: Unit, tables: Tables, appraisal: Appraisal, hindrance: float
+) -> int:
     """Order the attacks that will be ready by damage for energy, and return how many there are."""
     count, wait = 0, appraisal.wait[unit.index]
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
         arsenal.blows[slot] = appraisal.blows[unit.index, slot] + hindrance * ability.use_class[CONTROL]
-        if arsenal.blows[slot] and unit.cooldowns[slot] <= wait and unit.mana + wait * unit.mana_gain > ability.mana:
+        if (
+            arsenal.blows[slot]
+            and unit.cooldowns[slot] <= wait
+            and unit.mana + wait * unit.mana_gain > ability.mana
+        ):
             place = count
-            while place and _yield(arsenal, unit, tables, arsenal.order[place - 1]) < _yield(arsenal, unit, tables, slot):
+            while place and _yield(arsenal, unit, tables, arsenal.order[place - 1]) < _yield(
+                arsenal, unit, tables, slot
+            ):
                 arsenal.order[place] = arsenal.order[place - 1]
                 place -= 1
             arsenal.order[place] = slot

@@ -13,7 +13,7 @@ from arena.cli.app import train
 @train.command("fsm")
 def train_fsm(
     out: Annotated[Path, typer.Option(help="The machine to write.", dir_okay=False)] = Path("fsm.json"),
-    generations: Annotated[int, typer.Option(min=1, max=100_000)] = 100,
+    generations: Annotated[int, typer.Option(min=1, max=100_000)] = 150,
     population: Annotated[int, typer.Option(min=3, max=1000, help="Machines; all play all.")] = 24,
     states: Annotated[int, typer.Option(min=1, max=26)] = 3,
     sparring: Annotated[
