@@ -2,29 +2,27 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 
+BOTS = ("random", "greedy", "tree", "tree:nodes=300")
 
-def tournament(games: int, workers: int) -> tuple[float, dict[str, object]]:
-    command = [
-        sys.executable,
-        "-m",
-        "arena",
-        "tournament",
-        "random",
-        "greedy",
-        "tree",
-        "tree:nodes=300",
-        "--json",
-    ]
+
+def tournament(games: int, workers: int) -> tuple[float, float, dict[str, object]]:
+    """Seconds on the wall clock, seconds of processor time, and the results."""
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--games", str(games), "--seed", "1", "--workers", str(workers), "--out", folder]
-        began = time.perf_counter()
-        printed = subprocess.run(command + options, stdout=subprocess.PIPE, check=True).stdout
-        return time.perf_counter() - began, json.loads(printed) | {"think_times": None}
+        options = ["--games", str(games), "--seed", "1", "--workers", str(workers), "--out", folder, "--json"]
+        began, used = time.perf_counter(), sum(os.times()[2:4])
+        printed = subprocess.check_output([sys.executable, "-m", "arena", "tournament", *BOTS, *options])
+        seconds, used = time.perf_counter() - began, sum(os.times()[2:4]) - used
+    results = json.loads(printed) | {"think_times": None}
+    print(
+        f"{results['games']} games, --workers {workers}: {seconds:.1f} s, and {used:.1f} s of processor time"
+    )
+    return seconds, used, results
 
 
 def main() -> None:
@@ -33,13 +31,11 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
     tournament(2, 1)  # compiles, if need be
-    (one, expected), (many, results) = (
-        tournament(arguments.games, count) for count in (1, arguments.workers)
-    )
+    one, many = (tournament(arguments.games, count) for count in (1, arguments.workers))
     print(
-        f"{results['games']} games: {one:.1f} s on 1 worker, {many:.1f} s on {arguments.workers}: {one / many:.2f}x"
+        f"Speed-up: {one[0] / many[0]:.2f}x. Processor time allows {arguments.workers * one[1] / many[1]:.2f}x."
     )
-    print("The results are", "identical." if results == expected else "DIFFERENT.")
+    print("The results are", "identical." if one[2] == many[2] else "DIFFERENT.")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
-from arena.ai.registry import agent_class, make_agent
+from arena.ai.registry import agent_class, make_agent, split_spec
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
 from arena.engine.dice import derive_seed
@@ -28,7 +28,6 @@ from arena.league.players import (
     Player,
     is_shipped,
     seeded_globals,
-    target_of,
     trusted,
 )
 from arena.league.replay import Replay
@@ -152,7 +151,7 @@ class _Seat:
             return
         try:
             if not is_shipped(player.spec):
-                agent_class(target_of(player.spec))  # what it imports may have a generator to seed
+                agent_class(split_spec(player.spec)[0])  # what it imports may have a generator to seed
                 table.enter_context(seeded_globals(seed))
             self._agent = make_agent(player.spec, seed)
         except (Exception, SystemExit) as error:

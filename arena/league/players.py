@@ -15,13 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from arena.abilities.checking import as_id, known
-from arena.ai.registry import AGENTS, installed_agents, make_agent
+from arena.ai.registry import AGENTS, installed_agents, make_agent, split_spec
 from arena.errors import DataError
 from arena.league.forfeit import printable
 
-_FILE = re.compile(r"\s*(.+?\.py)(?=$|[:,])(.*)", re.DOTALL)
 _IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
-_OPTION_VALUE = re.compile(r"(?<==)[^,=]+")
 
 
 @dataclass(frozen=True)
@@ -49,18 +47,19 @@ class Player:
     entry: str = field(default_factory=secrets.token_hex, compare=False)
 
 
-def target_of(spec: str) -> str:
-    """The spec without its options."""
-    return re.split(r"[:,]\s*\w+\s*=", spec)[0].strip()
-
-
 def is_shipped(spec: str) -> bool:
-    return as_id(spec.partition(":")[0].partition(",")[0]) in AGENTS
+    return as_id(split_spec(spec)[0].partition(":")[0]) in AGENTS
+
+
+def _file_and_rest(spec: str) -> tuple[Path | None, str]:
+    """The bot's file, if it has one, and the class and options that follow it."""
+    target = split_spec(spec)[0]
+    place = target if target.endswith(".py") else target.rpartition(":")[0]
+    return (Path(place), spec.strip().removeprefix(place)) if place.endswith(".py") else (None, spec.strip())
 
 
 def file_of(spec: str) -> Path | None:
-    found = _FILE.fullmatch(spec)
-    return Path(found[1]) if found and not is_shipped(spec) else None
+    return _file_and_rest(spec)[0]
 
 
 def digest_of(file: Path | None) -> str | None:
@@ -69,19 +68,20 @@ def digest_of(file: Path | None) -> str | None:
 
 def isolated(spec: str, limits: Limits, name: str | None = None) -> Player:
     """A player for a process of its own, where the working folder is another. None of its code runs here."""
-    file, place, rest = file_of(spec), "", spec.strip()
+    target, options = split_spec(spec)
+    file, class_name = _file_and_rest(target)
     if file:
         if not file.is_file():
             raise DataError(f"{file}: no such file")
-        place, rest = str(file.absolute()), _FILE.sub(r"\2", rest)
-    elif ":" not in target_of(spec):
-        known(target_of(spec), [*AGENTS, *installed_agents()], "agent")
-    whole = place + _OPTION_VALUE.sub(lambda value: _absolute(value[0]), rest)
-    return Player(name or spec, whole, limits, digest_of(file))
+        target = f"{file.absolute()}{class_name}"
+    elif ":" not in target:
+        known(target, [*AGENTS, *installed_agents()], "agent")
+    settings = ",".join(f"{option}={_absolute(value)}" for option, value in options.items())
+    return Player(name or spec, f"{target}:{settings}" if settings else target, limits, digest_of(file))
 
 
 def _absolute(value: str) -> str:
-    path = Path(value.strip())
+    path = Path(value)
     return str(path.absolute()) if len(value) < 255 and path.suffix and path.is_file() else value
 
 
@@ -102,11 +102,10 @@ def enter(entries: Sequence[str], limits: Limits) -> list[Player]:
 
 
 def _short_name(spec: str) -> str:
-    file = file_of(spec)
+    file, rest = _file_and_rest(spec)
     if not file:
-        return spec.strip()
-    stem = file.absolute().parent.name if file.name == "bot.py" else file.stem
-    return stem + _FILE.sub(r"\2", spec)
+        return rest
+    return (file.absolute().parent.name if file.name == "bot.py" else file.stem) + rest
 
 
 def specs_in(entries: Sequence[str]) -> list[str]:
