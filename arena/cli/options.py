@@ -1,5 +1,6 @@
 """Options and the progress bar that several commands share."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,6 +61,17 @@ def progress_bar(label: str, total: float | None) -> Iterator[Callable[[float], 
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(escape(label), total=total)
-        yield lambda amount: progress.advance(task, amount)
+    # It is drawn as it advances and has no thread, since a process with one cannot fork its workers.
+    with Progress(
+        *columns, console=console, auto_refresh=False, transient=True, disable=not console.is_terminal
+    ) as progress:
+        task, drawn_at = progress.add_task(escape(label), total=total), 0.0
+
+        def advance(amount: float) -> None:
+            nonlocal drawn_at
+            progress.advance(task, amount)
+            if time.monotonic() > drawn_at + 0.1:
+                drawn_at = time.monotonic()
+                progress.refresh()
+
+        yield advance

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import gc
 import itertools
 import multiprocessing.connection
 import os
@@ -14,6 +15,8 @@ from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecut
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import psutil
+
 from arena.engine.threads import thread_count
 from arena.errors import ArenaError, MissingExtraError
 
@@ -22,8 +25,7 @@ Done = TypeVar("Done")
 
 CONNECT_SECONDS = 20
 _JOBS_AHEAD = 8  # for each worker, so that one slow job leaves none of the others idle
-_ALONE_SECONDS = 1.2
-_QUICK_SECONDS = 0.25
+_SPAWN_SECONDS = 1.2
 
 
 class WorkerError(ArenaError):
@@ -43,35 +45,32 @@ def run_jobs(
         with _cluster(cluster) as (submit, count):
             yield from _in_order(submit, work, waiting, count)
         return
-    last = 0.0  # seconds that the latest job took in this process
-
-    def run_here() -> Iterator[Done]:
-        nonlocal last
+    count, deadline = thread_count(workers), time.perf_counter() + _SPAWN_SECONDS
+    # The first job runs here, so that kernels compile once and a bad setting fails before any process starts.
+    yield from map(work, waiting if count == 1 else itertools.islice(waiting, 1))
+    forks = count > 1 and _can_fork()
+    if workers is None and not forks:  # a short run would end before a new process had loaded the engine
         for job in waiting:
-            began = time.perf_counter()
-            done = work(job)
-            last = time.perf_counter() - began
-            yield done
-
-    if workers is None:  # left to choose, it starts no process for a run that ends before one could start
-        deadline = time.perf_counter() + _ALONE_SECONDS
-        for done in run_here():
-            yield done
+            yield work(job)
             if time.perf_counter() > deadline:
                 break
-    ahead = list(itertools.islice(waiting, thread_count(workers)))
-    waiting = itertools.chain(ahead, waiting)
+    ahead = list(itertools.islice(waiting, count))
     if len(ahead) <= 1:
-        yield from run_here()
+        yield from map(work, ahead)
         return
-    with _processes(len(ahead)) as submit:
-        started = [submit(bool, work) for _ in ahead]  # unpickling `work` does its imports
-        # The first job runs here, so that kernels compile once. Quick ones follow until a worker is up.
-        for done in run_here() if last < _QUICK_SECONDS else ():
-            yield done
-            if last > _QUICK_SECONDS or any(one.done() for one in started):
-                break
-        yield from _in_order(submit, work, waiting, len(ahead))
+    with _processes(len(ahead), forks) as submit:
+        yield from _in_order(submit, work, itertools.chain(ahead, waiting), len(ahead))
+
+
+def _can_fork() -> bool:
+    """A fork starts with the engine loaded, which saves a second. It is safe only if no other thread runs."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return False
+    # NumPy's BLAS puts its idle threads away at a fork, so after one, only threads that matter are counted.
+    if not (child := os.fork()):
+        os._exit(0)
+    os.waitpid(child, 0)
+    return psutil.Process().num_threads() == 1
 
 
 def _in_order(
@@ -86,10 +85,10 @@ def _in_order(
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Callable[..., Any]]:
-    context = multiprocessing.get_context("spawn")
+def _processes(count: int, forks: bool) -> Iterator[Callable[..., Any]]:
+    context: Any = multiprocessing.get_context("fork" if forks else "spawn")
     lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, _become_worker, (lifeline,))
+    pool = ProcessPoolExecutor(count, context, _become_worker, (lifeline, held))
     try:
         yield pool.submit
     except BrokenExecutor:
@@ -103,7 +102,7 @@ def _processes(count: int) -> Iterator[Callable[..., Any]]:
         lifeline.close()
 
 
-def _become_worker(lifeline: Any) -> None:
+def _become_worker(lifeline: Any, held: Any) -> None:
     """End the moment that the parent lets go, even if it was killed, or the job in hand never ends."""
 
     def follow_parent() -> None:
@@ -111,7 +110,9 @@ def _become_worker(lifeline: Any) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.stdout = sys.stderr  # what a bot prints must not get into --json
+    held.close()
+    gc.freeze()  # or a fork's collector would copy every page
+    sys.stdout = sys.stderr = sys.__stderr__  # what a bot prints must not get into --json
     threading.Thread(target=follow_parent, daemon=True).start()
 
 

@@ -40,8 +40,7 @@ def test_a_pair_shares_its_battle_and_swaps_sides(run):
 
 
 def test_workers_change_no_game_even_for_a_bot_that_uses_global_chance(write_bot):
-    # The pause makes the first job too slow for the rest to be run in this process.
-    bot = write_bot("dicey", "time.sleep(PAUSES.pop() if PAUSES else 0)", "PAUSES = [0.3]")
+    bot = write_bot("dicey")
     games = {2: [], 1: []}
     for workers, played in games.items():
         play_match(

@@ -59,10 +59,14 @@ class Hosts:
     """Keeps bots loaded between games, since importing one can take seconds."""
 
     def __init__(self) -> None:
+        self._unloadable: dict[str, Forfeit] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        """Let go of the processes without ending them, as a forked worker must: they are its parent's."""
         self._lock = threading.Lock()
         self._nursery: _Nursery | None = None
         self._idle: list[tuple[str, BotProcess]] = []
-        self._unloadable: dict[str, Forfeit] = {}
 
     @contextlib.contextmanager
     def seat(self, player: Player, seed: int, rules_text: str) -> Iterator[BotProcess]:
@@ -121,3 +125,5 @@ class Hosts:
 
 hosts = Hosts()
 atexit.register(hosts.close)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=hosts.forget)
