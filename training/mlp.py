@@ -10,9 +10,8 @@ from .fitting import Epoch, SavedState, Schedule, fit, pick_device, seeded_perce
 # isort: split
 import torch
 
-from arena.ai.mlp.agent import HIDDEN
+from arena.ai.mlp.agent import HIDDEN, save_mlp
 from arena.ai.mlp.perceptron import Perceptron
-from arena.engine.features import FEATURE_NAMES
 from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOUR_NAMES
 
@@ -45,9 +44,7 @@ class Trained(NamedTuple):
     agreement: dict[str, Agreement]
 
     def save(self, path: Path, **notes: Any) -> None:
-        self.module.to_network().save(
-            path, "mlp", FEATURE_NAMES, **asdict(self.settings), samples=self.split[0], **notes
-        )
+        save_mlp(path, self.module.to_network(), **asdict(self.settings), samples=self.split[0], **notes)
 
 
 class Objective:

@@ -106,7 +106,7 @@ def unit_worth(
         if effect.pulse != NONE:
             pulses = turns * (entry.stacks if effect.gist.stacking else 1)
             caster = battle.units[entry.caster]
-            harm += pulses * _pulse_harm(effect, entry, caster, unit)
+            harm += pulses * pulse_harm(effect, entry, caster, unit)
             mending += pulses * effect.gist.healing * (1 + caster.stats[SPELL_POWER])
         offence, defence = _mods_worth(appraisal, effect, entry, unit)
         strength += turns / appraisal.cycle * weights.mods * offence
@@ -131,7 +131,7 @@ def unit_worth(
 
 
 @kernel
-def _pulse_harm(effect: Effect, entry: Entry, caster: Unit, holder: Unit) -> float:
+def pulse_harm(effect: Effect, entry: Entry, caster: Unit, holder: Unit) -> float:
     harm = 0.0
     if not holder.traits & PHYSICAL_IMMUNE:
         physical = effect.gist.physical + effect.gist.per_amount * entry.amount

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.ai.weights import load_weights, save_weights
+from arena.ai.weights import load_weights, save_weights, stamped
 from arena.engine.kernel import entry, kernel
 from arena.engine.state import Array
 from arena.errors import DataError
@@ -81,35 +81,54 @@ class Network:
         values[: self.sizes[0]] = inputs
         return values[_forward(self.parameters, self.sizes, values) :]
 
-    def save(self, path: FilePath, kind: str, features: Sequence[str], **notes: Any) -> None:
-        tensors = {
-            f"{index}.{name}": np.ascontiguousarray(part, np.float32)
-            for index, layer in enumerate(self.layers)
-            for name, part in zip(("weight", "bias"), layer, strict=True)
-        }
-        save_weights(path, kind, tensors, features, **notes)
+
+def save_networks(
+    path: FilePath, kind: str, networks: dict[str, Network], features: Sequence[str], **notes: Any
+) -> None:
+    """Save the named parts of a model. `features` are the inputs of the first."""
+    tensors = {
+        f"{name}.{index}.{part}": np.ascontiguousarray(values, np.float32)
+        for name, network in networks.items()
+        for index, layer in enumerate(network.layers)
+        for part, values in zip(("weight", "bias"), layer, strict=True)
+    }
+    save_weights(path, kind, tensors, features, **notes)
 
 
-def load_network(path: FilePath, kind: str, features: tuple[str, ...], outputs: int) -> Network:
-    """A network over `features`. Those added since it was trained get weights of 0."""
-    file = Path(path)
-    return _load(file, file.stat().st_mtime_ns if file.exists() else 0, kind, features, outputs)
+def load_networks(
+    path: FilePath, kind: str, features: tuple[str, ...], names: tuple[str, ...]
+) -> list[Network]:
+    """The named parts of a model. Features added since it was trained get weights of 0."""
+    return _load(*stamped(path), kind, features, names)
 
 
 @functools.lru_cache(maxsize=32)
-def _load(path: Path, _modified: int, kind: str, features: tuple[str, ...], outputs: int) -> Network:
+def _load(
+    path: Path, _modified: int, kind: str, features: tuple[str, ...], names: tuple[str, ...]
+) -> list[Network]:
     tensors, places, _ = load_weights(path, kind, features)
-    layers, width = [], len(places)
-    for index in range(len(tensors) // 2):
-        weights, biases = tensors.get(f"{index}.weight"), tensors.get(f"{index}.bias")
-        if weights is None or biases is None or biases.ndim != 1 or weights.shape != (len(biases), width):
-            raise DataError(f"{path}: layer {index} does not fit the one before it")
+    parts = [_layers(tensors, name, path) for name in names]
+    weights, biases = parts[0][0]
+    if weights.shape[1] != len(places):
+        raise DataError(f"{path}: lists {len(places)} features for a layer of {weights.shape[1]} inputs")
+    widened = np.zeros((len(biases), len(features)), np.float32)
+    widened[:, places] = weights
+    parts[0][0] = widened, biases
+    return [Network(layers) for layers in parts]
+
+
+def _layers(tensors: dict[str, Array], name: str, path: Path) -> list[tuple[Array, Array]]:
+    layers: list[tuple[Array, Array]] = []
+    while not layers or f"{name}.{len(layers)}.weight" in tensors:
+        layer = f"{name}.{len(layers)}"
+        weights, biases = (tensors.get(f"{layer}.{part}", np.empty(0)) for part in ("weight", "bias"))
+        if (
+            weights.ndim != 2
+            or weights.shape[:1] != biases.shape
+            or (layers and weights.shape[1:] != layers[-1][1].shape)
+        ):
+            raise DataError(f"{path}: {layer} is missing, or does not fit the layer before it")
         if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
-            raise DataError(f"{path}: layer {index} holds values that are not numbers")
+            raise DataError(f"{path}: {layer} holds values that are not numbers")
         layers.append((weights, biases))
-        width = len(biases)
-    if not layers or width != outputs:
-        raise DataError(f"{path}: expected a network with {outputs} outputs")
-    first = np.zeros((len(layers[0][1]), len(features)), np.float32)
-    first[:, places] = layers[0][0]
-    return Network([(first, layers[0][1]), *layers[1:]])
+    return layers

@@ -65,6 +65,11 @@ AGENTS = {
         "Solves each turn as an integer programme.",
         ("damage", "survival", "control"),
     ),
+    "champion": Entry(
+        "arena.ai.champion.agent:ChampionAgent",
+        "Searches across turns with a self-taught value network.",
+        ("nodes",),
+    ),
     "fsm": Entry(
         "arena.ai.fsm:FsmAgent", "An evolved state machine that answers the opponent's last behaviour."
     ),

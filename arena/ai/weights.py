@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import safetensors
@@ -21,6 +22,12 @@ def save_weights(
     """`notes` say how the weights were made."""
     header = {"version": VERSION, "kind": kind, "features": list(features), "notes": notes}
     write_whole(path, safetensors.numpy.save(tensors, {"arena": json.dumps(header)}))
+
+
+def stamped(path: FilePath) -> tuple[Path, int]:
+    """A key under which to cache a file, which changes when the file does."""
+    file = Path(path)
+    return file, file.stat().st_mtime_ns if file.exists() else 0
 
 
 def load_weights(

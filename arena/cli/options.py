@@ -16,6 +16,7 @@ Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler instead of this machine.")
 ]
+Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA when there is one.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TeamsOption = Annotated[
     str,

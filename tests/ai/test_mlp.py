@@ -4,7 +4,7 @@ import torch
 
 import arena
 from arena.ai.mlp import BEHAVIOUR_NAMES, FEATURE_NAMES, Matcher, MlpAgent, difference, encode, use_classes
-from arena.ai.mlp.agent import load_mlp
+from arena.ai.mlp.agent import load_mlp, save_mlp
 from arena.ai.mlp.perceptron import Perceptron
 from arena.ai.network import Network
 from arena.ai.tree.cart import load_cart
@@ -107,7 +107,7 @@ def test_the_evaluation_picks_among_equal_classes():
 @pytest.mark.parametrize("hidden", [(300,), (33, 5), ()])
 def test_the_compiled_forward_pass_equals_pytorch(tmp_path, views, hidden):
     module = Perceptron(hidden)
-    module.to_network().save(tmp_path / "net.safetensors", "mlp", FEATURE_NAMES)
+    save_mlp(tmp_path / "net.safetensors", module.to_network())
     from_file, from_module = (
         arena.make_agent(f"mlp:weights={tmp_path / 'net.safetensors'}"),
         MlpAgent(network=module),
@@ -123,11 +123,11 @@ def test_a_module_with_the_wrong_outputs_is_refused(views):
 
 def test_a_checkpoint_finds_its_inputs_by_name(tmp_path, views):
     names, network = ["energy_share", "health.enemy2"], Network.at_random((2, 4, 7), seed=0)
-    network.save(tmp_path / "old.safetensors", "mlp", names)
+    save_mlp(tmp_path / "old.safetensors", network, names)
     values = encode(views[-1])
     picked = values[[FEATURE_NAMES.index(name) for name in names]]
     assert load_mlp(tmp_path / "old.safetensors")(values) == pytest.approx(network(picked), abs=1e-6)
-    network.save(tmp_path / "odd.safetensors", "mlp", ["energy", "morale"])
+    save_mlp(tmp_path / "odd.safetensors", network, ["energy", "morale"])
     with pytest.raises(arena.DataError, match="unknown feature 'morale'"):
         load_mlp(tmp_path / "odd.safetensors")
     with pytest.raises(arena.DataError, match="for mlp, not for cart"):

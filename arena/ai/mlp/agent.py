@@ -1,5 +1,6 @@
 """The `mlp` agent."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation
 from arena.ai.mlp.matcher import Matcher
-from arena.ai.network import Network, load_network
+from arena.ai.network import Network, load_networks, save_networks
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.dice import derive_seed
@@ -23,7 +24,14 @@ SHIPPED = DATA / "mlp.safetensors"
 
 
 def load_mlp(weights: Path | None = None) -> Network:
-    return load_network(weights or SHIPPED, "mlp", FEATURE_NAMES, BEHAVIOURS)
+    (network,) = load_networks(weights or SHIPPED, "mlp", FEATURE_NAMES, ("layers",))
+    if network.sizes[-1] != BEHAVIOURS:
+        raise DataError(f"{weights}: expected a network with {BEHAVIOURS} outputs")
+    return network
+
+
+def save_mlp(path: Path, network: Network, features: Sequence[str] = FEATURE_NAMES, **notes: Any) -> None:
+    save_networks(path, "mlp", {"layers": network}, features, **notes)
 
 
 class MlpAgent:

@@ -9,7 +9,7 @@ import numpy as np
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation
 from arena.ai.mlp.matcher import Matcher
-from arena.ai.weights import load_weights
+from arena.ai.weights import load_weights, stamped
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.encoding import encode
@@ -59,8 +59,7 @@ class Cart(NamedTuple):
 
 
 def load_cart(weights: Path | None = None) -> Cart:
-    path = Path(weights or SHIPPED)
-    return _load(path, path.stat().st_mtime_ns if path.exists() else 0)
+    return _load(*stamped(weights or SHIPPED))
 
 
 @functools.lru_cache(maxsize=8)

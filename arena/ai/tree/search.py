@@ -37,6 +37,7 @@ NODE = record(
     risk="f8",
     value="f8",
     promise="f8",
+    odds="f8",  # that the action which leads here succeeds
     signature="i8",  # of the position, but for where the unit to act stands and its energy
     parent="i4",
     place="i4",  # of its position in the pool, once it has been expanded
@@ -98,7 +99,7 @@ def plant(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth:
     while tree.visit_mask < 2 * (budget + MAX_LEGAL):
         tree.visit_mask = 2 * tree.visit_mask + 1
     root, battle = tree.nodes[0], tree.pool[ROOT]
-    root.score, root.value, root.risk = score, score, 0.0
+    score_node(tree, 0, score)
     root.parent, root.place, root.code, root.depth = NONE, ROOT, END_TURN, 0
     root.signature = _signature(battle)
     _visit(tree, root.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
@@ -167,9 +168,9 @@ def rate(tree: Tree, score: float) -> None:
         if not _visit(tree, node.signature, unit.cell, unit.energy):
             return
     node.parent, node.code, node.depth, node.place = tree.parent, tree.code, parent.depth + 1, NONE
-    node.score = score
-    node.risk = parent.risk + (1 - tree.odds) * max(0.0, score - parent.score)
-    node.value = score - node.risk - _PER_ACTION * node.depth * tree.energy_worth
+    node.odds = tree.odds
+    score_node(tree, tree.kept, score)
+    node.value -= _PER_ACTION * node.depth * tree.energy_worth
     node.promise = node.value + tree.energy_worth * unit.energy
     if node.value > tree.nodes[tree.best].value:
         tree.best = tree.kept
@@ -177,6 +178,17 @@ def rate(tree: Tree, score: float) -> None:
     if goes_on and node.depth < tree.max_depth:
         _push(tree, tree.kept)
     tree.kept += 1
+
+
+@kernel
+def score_node(tree: Tree, index: int, score: float) -> None:
+    """Set a node's score, and its value once chance is allowed for. Its parent must have been scored."""
+    node = tree.nodes[index]
+    node.score, node.risk = score, 0.0
+    if index:
+        parent = tree.nodes[node.parent]
+        node.risk = parent.risk + (1 - node.odds) * max(0.0, score - parent.score)
+    node.value = score - node.risk
 
 
 @kernel

@@ -28,7 +28,6 @@ Samples = Annotated[list[Path], typer.Argument(help="Sample files, or .json list
 Out = Annotated[Path, typer.Option(help="The weights to write, as safetensors.", dir_okay=False)]
 Report = Annotated[Path, typer.Option(help="The HTML report to write.", dir_okay=False)]
 Games = Annotated[int, typer.Option(min=0, help="Games against each of random and greedy; 0 for none.")]
-Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA when there is one.")]
 
 
 def _load(paths: list[Path], *outputs: Path) -> Any:
@@ -79,7 +78,7 @@ def train_mlp(
     seed: options.Seed = 0,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with an interrupted run.")] = False,
     games: Games = 200,
-    device: Device = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """Train the perceptron. A report, and a state to resume from, are written beside the weights."""
     from arena.training import mlp, reports, studies
@@ -116,7 +115,7 @@ def curve(
     report: Report = Path("curve.html"),
     games: Games = 200,
     seed: options.Seed = 0,
-    device: Device = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """How many samples are enough? Train the perceptron on more and more of them."""
     from arena.training import mlp, reports, studies
@@ -136,7 +135,7 @@ def sweep(
     report: Report = Path("sweep.html"),
     games: Games = 200,
     seed: options.Seed = 0,
-    device: Device = "auto",
+    device: options.Device = "auto",
 ) -> None:
     """Which settings matter? Train and play every combination; by default, two widths by both losses."""
     from arena.training import mlp, reports, studies

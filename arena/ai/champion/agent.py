@@ -1,0 +1,153 @@
+"""The `champion` agent."""
+
+import random
+import time
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from arena.ai.agent import Explanation, Line, choices
+from arena.ai.champion.planning import copy_line, guess_shrewdly, new_mind, plan
+from arena.ai.champion.rollouts import roll_out
+from arena.ai.champion.value import load_value_network
+from arena.ai.tree.search import MAX_DEPTH, ROOT, this_thread
+from arena.engine.actions import Action
+from arena.engine.battle import View
+from arena.engine.kernel import long_entry
+from arena.engine.state import Array
+from arena.engine.vocabulary import END_TURN
+
+_OWN_TURN = 1500  # of the node budget, the most that goes on finding this turn's lines
+_SHORTLIST = 64
+_RIVALS = 6
+_REPLIES = 2  # turns looked at after this one
+_PRIOR = 4.0  # a line's value as it stands counts as this many roll-outs
+_HOPELESS = 0.12  # a line this far behind the best gets no more of them
+
+
+@long_entry
+def _shortlist(
+    view: Array,
+    tables: Array,
+    tree: Array,
+    mind: Array,
+    budget: int,
+    size: int,
+    seed: int,
+    lines: Array,
+    values: Array,
+) -> int:
+    """Write the best lines, each with its value and its risk, and return how many there are."""
+    tree[0].pool[ROOT] = view[0]
+    root = tree[0].pool[ROOT]
+    guess_shrewdly(root, tables[0], root.units[root.active].team, seed)
+    plan(mind[0], tree[0], tables[0], budget, size)
+    nodes = tree[0].nodes
+    for count in range(len(lines)):
+        best = 0
+        for index in range(tree[0].kept):
+            best = index if nodes[index].value > nodes[best].value else best
+        if nodes[best].value == -np.inf:
+            return count
+        for place in range(MAX_DEPTH + 1):
+            lines[count, place] = END_TURN
+        copy_line(tree[0], best, lines[count])
+        values[count, 0], values[count, 1] = nodes[best].value, nodes[best].risk
+        nodes[best].value = -np.inf
+    return len(lines)
+
+
+@long_entry
+def _roll_out(
+    view: Array, tables: Array, tree: Array, mind: Array, line: Array, turns: int, seed: int
+) -> float:
+    return roll_out(mind[0], tree[0], view, tables[0], line, turns, seed)
+
+
+class ChampionAgent:
+    """Plans its turn, then tries its best lines against the replies, on fresh dice and guesses each time.
+
+    It stops at `nodes` positions, which is repeatable, or after `seconds`, if that comes first. `evaluation=hand`
+    runs the same search on the hand-written evaluation.
+    """
+
+    def __init__(
+        self,
+        seed: int = 0,
+        nodes: Annotated[int, Field(ge=100, le=200_000)] = 5000,
+        seconds: Annotated[float, Field(gt=0)] | None = None,
+        weights: Path | None = None,
+        evaluation: Literal["network", "hand"] = "network",
+    ) -> None:
+        self.seed = random.Random(seed).getrandbits(48)
+        self.nodes, self.seconds = nodes, seconds
+        self._mind = new_mind(load_value_network(weights) if evaluation == "network" else None)
+        self._steps: dict[bytes, Action] = {}
+
+    @property
+    def last_nodes(self) -> int:
+        return self._mind["positions"].item()
+
+    def best_lines(self, view: View, rivals: int = _RIVALS) -> list[Line]:
+        """Best first. A value is the expected result, from -1 to 1, with a little for the margin."""
+        choices(view)
+        deadline = time.perf_counter() + (self.seconds or np.inf)
+        shared = (view.state, view.rules.tables, this_thread.tree, self._mind)
+        codes, judged = np.empty((rivals, MAX_DEPTH + 1), np.int16), np.empty((rivals, 2))
+        seed = self.seed + 1000 * view.turn
+        self._mind["positions"] = 0
+        count = _shortlist(
+            *shared, min(_OWN_TURN, self.nodes // 2), min(_SHORTLIST, self.nodes // 10), seed, codes, judged
+        )
+        values, risks = judged[:count].T.tolist()
+        running, rounds, cost = list(range(count)), 0, 0
+        while time.perf_counter() < deadline:
+            best = max(values[line] for line in running)
+            running = [line for line in running if values[line] > best - _HOPELESS / (1 + rounds / _PRIOR)]
+            spent = self.last_nodes
+            if len(running) == 1 or spent + max(cost, 150 * _REPLIES) * len(running) > self.nodes:
+                break
+            rounds += 1
+            rolled = {
+                line: _roll_out(*shared, codes[line], _REPLIES, seed + rounds) - risks[line]
+                for line in running
+            }
+            # The dice of a round favour all lines alike, so only the differences between them count.
+            luck = sum(rolled[line] - values[line] for line in running) / len(running)
+            for line in running:
+                values[line] += (rolled[line] - luck - values[line]) / (_PRIOR + rounds)
+            cost = (self.last_nodes - spent) // len(running)
+        order = sorted(range(count), key=lambda line: (line not in running, -values[line]))
+        return [Line(_actions(view, codes[line].tolist()), values[line]) for line in order]
+
+    def act(self, view: View) -> Action:
+        legal = choices(view)
+        if len(legal) == 1:
+            return legal[0]
+        if view.to_bytes() not in self._steps:
+            self._steps = _foreseen(view, self.best_lines(view)[0].actions)
+        return self._steps.pop(view.to_bytes())
+
+    def explain(self, view: View) -> Explanation:
+        lines = self.best_lines(view)
+        first = {line.actions[0]: line.value for line in reversed(lines)}
+        summary = f"after {self.last_nodes:,} positions, through this turn and the next {_REPLIES}"
+        return Explanation(lines[0].actions[0], summary, values=dict(reversed(first.items())), lines=lines)
+
+
+def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:
+    return tuple(map(view.rules.action_at, codes[: codes.index(END_TURN) + 1]))
+
+
+def _foreseen(view: View, line: tuple[Action, ...]) -> dict[bytes, Action]:
+    """The views that the line's opening steps will lead to, so that a walk need not be planned at each step."""
+    steps, battle = {view.to_bytes(): line[0]}, view.sample()
+    for action, following in zip(line, line[1:], strict=False):
+        if action.type != "move" or action not in battle.legal_actions():
+            break
+        battle.play(action, roll=0.99)
+        if following in battle.legal_actions():
+            steps[battle.view(view.team).to_bytes()] = following
+    return steps

@@ -1,0 +1,198 @@
+"""The self-play loop: play, learn, and promote the learner only when it beats those before it."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .value import Games, ValueModule, learn
+
+# isort: split
+import numpy as np
+
+from arena.abilities.checking import Model, check
+from arena.ai.champion.selfplay import Recording
+from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
+from arena.engine.dice import derive_seed
+from arena.errors import DataError
+from arena.files import read_json, write_whole
+from arena.league.contest.ratings import rate
+from arena.league.executor import run_jobs
+from arena.league.report import Estimate, line_chart, page, section, table
+from arena.league.tally import Tally
+
+from .fitting import pick_device
+from .sparring import Bout, play_bout
+
+HAND = 0  # the generation that stands for the hand-written evaluation
+WINDOW = 8  # generations of games that are kept to learn from
+_WHIM = 0.1
+_DECAY = 0.75
+# Passes of (share of the games, rate, λ). The first has no values to lean on, so it takes the verdicts whole.
+_FIRST_PASSES = ((1, 3e-3, 1.0), (1, 2e-3, 0.9), (1, 1e-3, _DECAY), (1, 1e-3, _DECAY), (1, 2e-4, _DECAY))
+_PASSES = ((0.8, 7e-4, _DECAY), (0.4, 1e-4, _DECAY))
+
+
+class Generation(Model):
+    """`trials` holds its points, game by game, against earlier generations, the incumbent first."""
+
+    number: int
+    games: int
+    seconds: float
+    loss: float
+    trials: dict[int, list[float]]
+    promoted: bool
+
+
+class Progress(Model):
+    format: Literal["arena-selfplay"] = "arena-selfplay"
+    version: Literal[1] = 1
+    seed: int
+    generations: list[Generation] = []
+
+    @property
+    def champions(self) -> list[int]:
+        return [HAND, *(one.number for one in self.generations if one.promoted)]
+
+    def ratings(self) -> list[Estimate]:
+        """Elo of each generation above the hand-written evaluation, from all the trials at once."""
+        tallies = {
+            (one.number, foe): Tally(points) for one in self.generations for foe, points in one.trials.items()
+        }
+        return rate(tallies, len(self.generations) + 1, zero=[HAND])[1:]
+
+
+@dataclass
+class Run:
+    """A folder that holds all of a run, so that the same command carries it on. `best.safetensors` is the result."""
+
+    folder: Path
+    games: int = 4000
+    trial_games: int = 400
+    seed: int = 0
+    device: str = "auto"
+    workers: int | None = None
+    cluster: str | None = None
+    advance: Callable[[int], object] = int
+
+    def __post_init__(self) -> None:
+        self._file = self.folder / "progress.json"
+        self.progress = Progress(seed=self.seed)
+        if self._file.exists():
+            self.progress = check(Progress, read_json(self._file, 100_000_000), str(self._file))
+        elif self.folder.exists() and any(self.folder.iterdir()):
+            raise DataError(
+                f"{self.folder}: holds other files; choose an empty folder or that of an earlier run"
+            )
+        if self.progress.seed != self.seed:
+            raise DataError(f"{self.folder}: this run has seed {self.progress.seed}, not {self.seed}")
+        self._device = pick_device(self.device)
+        write_whole(self._file, self.progress.model_dump_json())
+
+    def generations(self) -> Iterator[Generation]:
+        """Without end. Each is on the disk before it is yielded."""
+        for number in itertools.count(len(self.progress.generations) + 1):
+            began = time.perf_counter()
+            self._play(number).save(self._games_file(number))
+            candidate, loss = self._learn(number)
+            trials = self._try(candidate, number)
+            promoted = all(Tally(points).score > 0.5 for points in trials.values())
+            seconds = time.perf_counter() - began
+            done = Generation(
+                number=number, games=self.games, seconds=seconds, loss=loss, trials=trials, promoted=promoted
+            )
+            self._keep(done, candidate)
+            yield done
+
+    def _games_file(self, number: int) -> Path:
+        return self.folder / f"games-{number}.safetensors"
+
+    def _network(self, number: int) -> ValueNetwork | None:
+        return (
+            None if number == HAND else load_value_network(self.folder / f"generation-{number}.safetensors")
+        )
+
+    def _bouts(self, bouts: list[Bout]) -> list[Recording]:
+        recordings = []
+        jobs = (job for bout in bouts for job in bout.jobs())
+        for played in run_jobs(play_bout, jobs, self.workers, self.cluster):
+            recordings += played
+            self.advance(len(played))
+        return recordings
+
+    def _play(self, number: int) -> Games:
+        """The incumbent against itself, and against the hand-written evaluation so that it meets other styles."""
+        incumbent, numbers = self._network(self.progress.champions[-1]), range(self.games)
+        seed, half = derive_seed(self.seed, "play", number), self.games // 2
+        foes = ((incumbent, numbers[:half]), (None, numbers[half:]))
+        return Games.of(self._bouts([Bout(incumbent, foe, seed, part, _WHIM, True) for foe, part in foes]))
+
+    def _learn(self, number: int) -> tuple[ValueNetwork, float]:
+        """The learner carries on from the last generation, promoted or not."""
+        module = ValueModule(self._network(number - 1), self.seed).to(self._device)
+        rng = np.random.default_rng(derive_seed(self.seed, "learn", number))
+        recent = [self._games_file(kept) for kept in range(max(1, number - WINDOW + 1), number + 1)]
+        for share, speed, decay in _PASSES if number > 1 else _FIRST_PASSES:
+            games = Games.joined([Games.load(file).some(share, rng) for file in recent])
+            loss = learn(module, games, speed, decay, int(rng.integers(2**31)))
+        return module.to_network(), loss
+
+    def _try(self, candidate: ValueNetwork, number: int) -> dict[int, list[float]]:
+        """On fresh seeds: against the incumbent, then half as many against a past champion and against the first."""
+        champions = self.progress.champions
+        foes = dict.fromkeys(
+            [champions[-1], champions[max(0, len(champions) - 4)], HAND], self.trial_games // 4 * 2
+        )
+        foes[champions[-1]] = self.trial_games // 2 * 2
+        bouts = [
+            Bout(candidate, self._network(foe), derive_seed(self.seed, "trial", number, foe), range(games))
+            for foe, games in foes.items()
+        ]
+        results = (recording.verdict[RESULT] for recording in self._bouts(bouts))
+        return {
+            foe: [(1 + (-1) ** game * round(next(results))) / 2 for game in range(games)]
+            for foe, games in foes.items()
+        }
+
+    def _keep(self, generation: Generation, network: ValueNetwork) -> None:
+        done = self.progress.generations
+        done.append(generation)
+        notes = {"generation": generation.number, "games": sum(one.games for one in done), "seed": self.seed}
+        network.save(self.folder / f"generation-{generation.number}.safetensors", **notes)
+        if generation.promoted:
+            network.save(self.folder / "best.safetensors", **notes)
+        write_whole(self._file, self.progress.model_dump_json())
+        write_whole(self.folder / "report.html", report(self.progress))
+        self._games_file(generation.number - WINDOW + 1).unlink(missing_ok=True)
+
+
+def report(progress: Progress) -> str:
+    done, ratings = progress.generations, progress.ratings()
+    minutes = [total / 60 for total in itertools.accumulate(one.seconds for one in done)]
+    points = [(when, rating.value) for when, rating in zip(minutes, ratings, strict=True)]
+    promoted = [point for point, one in zip(points, done, strict=True) if one.promoted]
+    chart = line_chart(
+        {"every candidate": [(0, 0), *points], "promoted": [(0, 0), *promoted]}, "minutes", "Elo"
+    )
+    rows = [
+        (
+            one.number,
+            f"{when:.1f}",
+            "{:.0f} ({:.0f} to {:.0f})".format(*rating),
+            describe(one),
+            "yes" * one.promoted,
+        )
+        for one, when, rating in zip(done, minutes, ratings, strict=True)
+    ]
+    note = "The planner without roll-outs, on presets and random builds. The hand-written evaluation is 0."
+    headings = ("Generation", "Minutes", "Elo, with its 95% interval", "Scores", "Promoted")
+    return page("Self-play", section("Rating against time", note, chart, table(headings, rows)))
+
+
+def describe(generation: Generation) -> str:
+    return ", ".join(
+        f"{Tally(points).score:.1%} against {'the hand-written evaluation' if foe == HAND else f'generation {foe}'}"
+        for foe, points in generation.trials.items()
+    )
