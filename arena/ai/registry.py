@@ -47,6 +47,7 @@ class Level(NamedTuple):
 
 AGENTS = {
     "random": Entry("arena.ai.random_agent:RandomAgent", "Any legal action, uniformly."),
+    "novice": Entry("arena.ai.novice:NoviceAgent", "Greedy, but it overlooks things.", ("slip",)),
     "greedy": Entry("arena.ai.tree.agent:GreedyAgent", "The best single action by the evaluation function."),
     "tree": Entry(
         "arena.ai.tree.agent:TreeAgent", "Searches the action sequences of its own turn.", ("nodes",)

@@ -1,5 +1,6 @@
 """The `champion` agent."""
 
+import itertools
 import random
 import time
 from pathlib import Path
@@ -144,7 +145,7 @@ def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:
 def _foreseen(view: View, line: tuple[Action, ...]) -> dict[bytes, Action]:
     """The views that the line's opening steps will lead to, so that a walk need not be planned at each step."""
     steps, battle = {view.to_bytes(): line[0]}, view.sample()
-    for action, following in zip(line, line[1:], strict=False):
+    for action, following in itertools.pairwise(line):
         if action.type != "move" or action not in battle.legal_actions():
             break
         battle.play(action, roll=0.99)

@@ -22,13 +22,13 @@ from arena.engine.work import WORK, new_work
 
 Mind: TypeAlias = Any
 
-MARGIN_WORTH = 0.4
 HAND_SCALE = 60_000.0  # of the hand-written evaluation, to the network's 1
 _SAME_DEEDS = 300.0  # what a line loses in the shortlist for each better one that differs only in its steps
 _UNJUDGED = -np.inf
 
 MIND = record(
-    trust=("f8", 1),  # in the hand-written evaluation, beside the network
+    margin_worth="f8",
+    trust="f8",  # in the hand-written evaluation, beside the network
     uses_network="?",
     positions="i8",  # scored so far
     judge=(JUDGE, 1),
@@ -44,7 +44,7 @@ def new_mind(network: ValueNetwork | None) -> Array:
     """Without a network, the hand-written evaluation stands in for it."""
     mind = np.zeros(1, MIND)
     mind["weights"][0], mind["work"][0] = tuple(Weights()), new_work(logging=True)
-    mind["trust"] = 0.15
+    mind["margin_worth"], mind["trust"] = 0.4, 0.15
     if network:
         mind["uses_network"] = True
         network.equip(mind["judge"][0])
@@ -103,7 +103,7 @@ def network_value(mind: Mind, battle: State, tables: Tables, team: int) -> float
     judge = mind.judge[0]
     judge_battle(judge, battle, tables)
     mind.positions += 1
-    return (1 - 2 * team) * (judge.verdict[RESULT] + MARGIN_WORTH * judge.verdict[MARGIN])
+    return (1 - 2 * team) * (judge.verdict[RESULT] + mind.margin_worth * judge.verdict[MARGIN])
 
 
 @kernel
@@ -130,7 +130,7 @@ def plan(mind: Mind, tree: Tree, tables: Tables, budget: int, shortlist: int) ->
         gain = hand_value(node.value - standing)
         if mind.uses_network:
             score_node(tree, index, network_value(mind, end_of(tree, tables, index), tables, team))
-            node.value += mind.trust[0] * gain - 1e-6 * node.depth
+            node.value += mind.trust * gain - 1e-6 * node.depth
         else:
             node.value, node.risk = gain, node.risk / HAND_SCALE
         if node.value > tree.nodes[tree.best].value:

@@ -4,6 +4,7 @@ It gives two numbers for team 0, and their opposites for team 1: the expected re
 margin, which tells a rout from a narrow win and so keeps it pressing when the result is all but certain.
 """
 
+import itertools
 import math
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -30,7 +31,7 @@ RESULT, MARGIN = 0, 1
 
 
 def _parameter_count(sizes: tuple[int, ...]) -> int:
-    return sum((count + 1) * width for count, width in zip(sizes, sizes[1:], strict=False))
+    return sum((count + 1) * width for count, width in itertools.pairwise(sizes))
 
 
 JUDGE = record(

@@ -1,0 +1,69 @@
+"""The champion's judgement as winning chances, for reviewing a battle."""
+
+from arena.ai.champion.planning import guess_shrewdly, network_value, new_mind, plan
+from arena.ai.champion.value import load_value_network
+from arena.ai.tree.search import ROOT, first_action, this_thread
+from arena.engine.actions import Action
+from arena.engine.battle import Battle, View
+from arena.engine.kernel import entry, long_entry
+from arena.engine.state import Array
+
+_BUDGET, _SHORTLIST = 1500, 64
+_LANDS, _MISSES = 0.5, 0.999  # rolls
+
+
+@entry
+def _judge(battle: Array, tables: Array, mind: Array, team: int) -> float:
+    return network_value(mind[0], battle[0], tables[0], team)
+
+
+@entry
+def _guess(battle: Array, tables: Array, team: int) -> None:
+    guess_shrewdly(battle[0], tables[0], team, 0)
+
+
+@long_entry
+def _best(battle: Array, tables: Array, tree: Array, mind: Array) -> tuple[int, float]:
+    tree[0].pool[ROOT] = battle[0]
+    plan(mind[0], tree[0], tables[0], _BUDGET, _SHORTLIST)
+    return first_action(tree[0], tree[0].best), tree[0].nodes[tree[0].best].value
+
+
+class Analyst:
+    """Chances are expected scores: 1 for a win and a half for a draw."""
+
+    def __init__(self) -> None:
+        self._mind = new_mind(load_value_network())
+        self._mind["trust"] = self._mind["margin_worth"] = 0
+
+    def chances(self, battle: Battle, team: int) -> float:
+        """For a battle that is over, or at the start of a turn."""
+        return (1 + _judge(battle.state, battle.rules.tables, self._mind, team)) / 2
+
+    def advice(self, view: View) -> Action:
+        """The first action of the line with the best chances."""
+        return view.rules.actions[self._plan(self._guessed(view))[0]]
+
+    def outlook(self, view: View, action: Action) -> float:
+        """The chances if this action is played, and the rest of the turn is played well."""
+        odds = max((one.chance for one in view.preview(action).forecasts if one.chance < 1), default=1.0)
+        return sum(
+            share * self._after(view, action, roll)
+            for roll, share in ((_LANDS, odds), (_MISSES, 1 - odds))
+            if share
+        )
+
+    def _after(self, view: View, action: Action, roll: float) -> float:
+        battle = self._guessed(view)
+        battle.play(action, roll)
+        if battle.result or battle.turn != view.turn:
+            return self.chances(battle, view.team_to_act)
+        return (1 + self._plan(battle)[1]) / 2
+
+    def _guessed(self, view: View) -> Battle:
+        battle = Battle(view.memory, view.rules)
+        _guess(battle.state, view.rules.tables, view.team_to_act)
+        return battle
+
+    def _plan(self, battle: Battle) -> tuple[int, float]:
+        return _best(battle.state, battle.rules.tables, this_thread.tree, self._mind)

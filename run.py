@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""Set Arena up in .venv, if that is still to do, and run it.
+
+python run.py [options of arena serve]    start the game and open it in the browser
+python run.py test [options of pytest]    run the tests
+python run.py lint                        run ruff and mypy
+"""
+
+import contextlib
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+
+
+def run(*words: str) -> None:
+    """Run a module of the environment, and stop if it fails."""
+    process = subprocess.Popen([PYTHON, "-m", *words], cwd=ROOT)
+    while process.poll() is None:
+        # Ctrl-C reaches the child too, which needs a moment to shut down.
+        with contextlib.suppress(KeyboardInterrupt):
+            process.wait()
+    if process.returncode:
+        sys.exit(process.returncode)
+
+
+def install(extra: str = "") -> None:
+    stamp = VENV / f"installed-{extra or 'game'}"
+    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing Arena into {VENV}. This happens once.", flush=True)
+    if not any(VENV.glob("installed-*")):
+        venv.create(VENV, with_pip=True)
+    target = f".[{extra}]" if extra else "."
+    run("pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile", "--editable", target)
+    stamp.write_text(wanted)
+
+
+def main(words: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Arena needs Python 3.11 or later.")
+    if words[:1] == ["test"]:
+        install("dev")
+        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *words[1:])
+    elif words == ["lint"]:
+        install("dev")
+        run("ruff", "check")
+        run("ruff", "format", "--check")
+        run("mypy")
+    else:
+        install()
+        run("arena", "serve", "--open", *words)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
