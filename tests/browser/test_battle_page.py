@@ -29,7 +29,7 @@ def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visi
     finished = page.url
 
     guest.follow("Replay")
-    expect(page.locator(".graph")).to_be_visible()
+    page.wait_for_selector(".graph")
     page.keyboard.press("End")
     expect(page.locator(".scrubber")).to_contain_text(re.compile("wins|draw"))
 

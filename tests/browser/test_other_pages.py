@@ -154,7 +154,7 @@ def test_an_account_is_registered_and_opened_in_another_browser(visit, expect):
     expect(second.page.locator(".profile")).to_contain_text("A guest")
 
 
-def test_a_replay_from_disk_is_scrubbed_from_either_side_with_each_ais_mind(visit, expect, replay_file):
+def test_a_replay_from_disk_is_scrubbed_from_either_side_reviewed_and_explained(visit, expect, replay_file):
     player = visit()
     page = player.page
     player.follow("Watch")
@@ -169,8 +169,14 @@ def test_a_replay_from_disk_is_scrubbed_from_either_side_with_each_ais_mind(visi
     expect(page.locator(".team.ally h2")).to_have_text("Bob")
     expect(page.locator(".team.foe h2")).to_have_text(MARKUP)
 
+    player.press("Review")
+    page.locator(".mistake").first.click()
+    turn = re.match(r"Turn (\d+)", page.locator(".mistake b").first.inner_text())[1]
+    expect(page.locator(".turn b")).to_have_text(turn)
+    expect(page.locator(".mistake .better").first).to_contain_text("Better: ")
+
     player.press("AI's mind")
-    expect(page.locator(".mind")).to_contain_text("Best lines")
+    page.wait_for_selector(".mind >> text=Best lines")
     page.get_by_label("Ask").select_option("mlp")
     expect(page.locator(".mind")).to_contain_text("Each action's distance", timeout=rig.PATIENCE * 1000)
     assert page.locator(".mind p.score").count() == 7
@@ -238,4 +244,4 @@ def test_every_screen_fits_and_has_no_serious_accessibility_finding(visit, audit
     player.resign()
     audit(page, "dialog.result")
     player.follow("Replay")
-    audit(page, ".review")
+    audit(page, ".graph")

@@ -101,12 +101,13 @@ def test_any_agent_shows_its_reasons_in_a_replay(site, replay):
         ("/study/frames", {"actions": ["end_turn"] * 3001}, "up to 3,000"),
         ("/study/frames", {"actions": ["move 5,5"]}, "illegal"),
         ("/study/frames?side=2", {}, "side must be"),
+        ("/study/review", {}, "one side"),
         ("/study/mind?step=-1", {}, "step must be"),
         ("/study/mind?agent=bot.py:Bot", {}, "agent"),
         ("/teams/check", b'{"units": [],}', "comma"),
         ("/teams/check", b"[]", "team"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_file_or_question_is_refused_with_its_cause(site, replay, path, change, cause):
     answer = post(site, path, change if isinstance(change, bytes) else replay.to_json() | change)

@@ -112,6 +112,14 @@ def frames(replay: Replay, side: int | None) -> dict[str, Any]:
     }
 
 
+def _review(replay: Replay, side: int | None) -> dict[str, Any]:
+    from arena.league.review import review  # Here, so that the server starts without loading the champion.
+
+    if side is None:
+        raise DataError("a review is of one side: 0 or 1")
+    return review(replay, side).to_json()
+
+
 def _side(request: web.Request) -> int | None:
     side = request.query.get("side", "both")
     if side not in _SIDES:
@@ -137,3 +145,8 @@ async def get_frames(request: web.Request) -> web.Response:
 async def get_mind(request: web.Request) -> web.Response:
     agent, step = request.query.get("agent", "tree"), request.query.get("step", "0")
     return await _answer(request, lambda replay: mind(agent_named(agent), replay, step_of(replay, step)))
+
+
+@routes.post("/study/review")
+async def get_review(request: web.Request) -> web.Response:
+    return await _answer(request, lambda replay: _review(replay, _side(request)))

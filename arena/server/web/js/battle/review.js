@@ -16,7 +16,7 @@ function loadReview(file, team) {
   }));
 }
 
-function Graph({ chances, mistakes, step, last, onStep }) {
+function Graph({ chances, mistakes, step, last, limit, onStep }) {
   const x = (at) => (WIDTH * at) / Math.max(1, last);
   const y = (chance) => HEIGHT * (1 - chance);
   const line = [...chances, { ...chances.at(-1), step: last }]
@@ -28,7 +28,7 @@ function Graph({ chances, mistakes, step, last, onStep }) {
     onStep(Math.round((last * (event.clientX - left)) / width));
   }
   const told = chances.map(({ turn, chance }) => `turn ${turn + 1}: ${percent(chance)}`).join(", ");
-  return html`<p class="chance"><b>${percent(before(step).chance)}</b> <span class="dim">at turn ${before(step).turn + 1}</span></p>
+  return html`<p class="chance"><b>${percent(before(step).chance)}</b> <span class="dim">at turn ${Math.min(before(step).turn + 1, limit ?? Infinity)}</span></p>
     <svg class="graph" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="Winning chances: ${told}" onClick=${onClick}>
       <polygon class="won" points="0,${HEIGHT} ${line} ${WIDTH},${HEIGHT}" />
       <path class="even" d="M0 ${HEIGHT / 2}H${WIDTH}" />
@@ -49,7 +49,7 @@ export function Review({ file, replay, team, step, onStep, onMistake }) {
   const { frames, catalogue, players, actions } = replay;
   let content = html`<p class="dim" role="status">${error ? sentence(error.message) : "Going over the battle…"}</p>`;
   if (data && !stale) {
-    content = html`${data.chances.length > 0 && html`<${Graph} ...${data} step=${step} last=${actions.length} onStep=${onStep} />`}
+    content = html`${data.chances.length > 0 && html`<${Graph} ...${data} step=${step} last=${actions.length} limit=${frames[0].view.turn_limit} onStep=${onStep} />`}
       <h3>Costliest choices</h3>
       ${!data.mistakes.length && html`<p class="dim">None stands out.</p>`}
       ${data.mistakes.map((mistake, place) => {
@@ -66,6 +66,7 @@ export function Review({ file, replay, team, step, onStep, onMistake }) {
   }
   return html`<div class="pane scrolls review" tabindex="0" role="group" aria-label="Review">
     <h3>Winning chances of <bdi>${players[team]}</bdi></h3>
+    <p class="dim">As the champion judges them. A draw counts a half.</p>
     ${content}
   </div>`;
 }
