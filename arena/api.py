@@ -13,7 +13,7 @@ from arena.engine.dice import derive_seed
 from arena.engine.playouts import Playouts, run_playouts
 from arena.engine.rules import Rules
 from arena.engine.setup import deal_one
-from arena.engine.state import BATTLE
+from arena.engine.state import BATTLE, Array
 from arena.engine.threads import thread_count
 from arena.errors import DataError
 from arena.files import read_json
@@ -57,19 +57,60 @@ def check_team(team: Any, rules: Rules | None = None) -> dict[str, Any]:
     return building.check_team(obj, rules or default_rules(), source)
 
 
+def _is_gpu(device: Any) -> bool:
+    if str(device) not in ("cpu", "cuda"):
+        raise DataError(f'device must be "cpu" or "cuda", not {device!r}; CUDA_VISIBLE_DEVICES picks the GPU')
+    return str(device) == "cuda"
+
+
 def playouts(
-    count: int, seed: int = 0, threads: int | None = None, teams: Teams = None, rules: Rules | None = None
+    count: int,
+    seed: int = 0,
+    threads: int | None = None,
+    teams: Teams = None,
+    rules: Rules | None = None,
+    *,
+    device: Any = "cpu",
 ) -> Playouts:
-    """Play whole battles of uniformly random legal actions. The totals do not depend on `threads`."""
+    """Play whole battles of uniformly random legal actions. The totals depend on neither `threads` nor `device`."""
     if count < 0:
         raise DataError(f"count must not be negative, but is {count}")
     rules = rules or default_rules()
-    setup = make_setup(teams, None, rules)
-    return run_playouts(rules, setup, count, derive_seed(seed, "playouts"), thread_count(threads))
+    plan = rules, make_setup(teams, None, rules), count, derive_seed(seed, "playouts")
+    if _is_gpu(device):
+        from arena.engine.cuda.playouts import run_gpu_playouts
+
+        return run_gpu_playouts(*plan)
+    return run_playouts(*plan, thread_count(threads))
+
+
+def _plan_batch(
+    count: int,
+    seed: int = 0,
+    threads: int | None = None,
+    teams: Teams = None,
+    rules: Rules | None = None,
+    walls: Walls = None,
+) -> tuple[Rules, Array, int, int, int]:
+    if not 1 <= count <= MAX_BATCH:
+        raise DataError(f"a batch holds from 1 to {MAX_BATCH:,} battles, not {count}")
+    rules = rules or default_rules()
+    return rules, make_setup(teams, walls, rules), count, derive_seed(seed, "batch"), thread_count(threads)
 
 
 class Batch(batch.Batch):
-    __doc__ = batch.Batch.__doc__
+    __doc__ = f"""{batch.Batch.__doc__}
+    With `device="cuda"` you get a `GpuBatch`, which plays the same battles and holds PyTorch tensors.
+    """
+
+    def __new__(cls, *arguments: Any, device: Any = "cpu", **options: Any) -> Any:
+        if not _is_gpu(device):
+            return super().__new__(cls)
+        if cls is not Batch:
+            raise DataError(f"{cls.__name__} extends Batch, and so runs only on the CPU")
+        from arena.engine.cuda.batch import GpuBatch
+
+        return GpuBatch(*_plan_batch(*arguments, **options)[:-1])
 
     def __init__(
         self,
@@ -79,12 +120,10 @@ class Batch(batch.Batch):
         teams: Teams = None,
         rules: Rules | None = None,
         walls: Walls = None,
+        *,
+        device: Any = "cpu",
     ) -> None:
-        if not 1 <= count <= MAX_BATCH:
-            raise DataError(f"a batch holds from 1 to {MAX_BATCH:,} battles, not {count}")
-        rules = rules or default_rules()
-        setup = make_setup(teams, walls, rules)
-        super().__init__(rules, setup, count, derive_seed(seed, "batch"), thread_count(threads))
+        super().__init__(*_plan_batch(count, seed, threads, teams, rules, walls))
 
 
 def warm_up() -> None:

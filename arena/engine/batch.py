@@ -22,7 +22,7 @@ from arena.engine.work import Work, new_work
 
 # Below this, waking a thread costs more than it saves.
 _BATTLES_PER_THREAD = 512
-_RESTART = -1
+RESTART = -1
 
 LANE = record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=("i2", ACTION_IDS))
 
@@ -49,13 +49,13 @@ def step_lane(
 ) -> None:
     """Play one action, start a new battle if that ends this one, and list what is legal next."""
     battle = battles[index]
-    if number != _RESTART:
+    if number != RESTART:
         team = battle.active // TEAM_SIZE
         play(battle, tables, work, lane.codes[number])
         lane.done = battle.reason != ONGOING
         lane.winner = battle.winner
         lane.reward = 0.0 if battle.winner == NONE else 1.0 if battle.winner == team else -1.0
-    if number == _RESTART or lane.done:
+    if number == RESTART or lane.done:
         deal(battles, index, tables, setup, seed, lane.episode << 32 | index)
         lane.episode += 1
     lane.to_act = battle.active // TEAM_SIZE
@@ -94,6 +94,16 @@ def _observe_range(
         encode_battle(spare, battles[index], tables[0], work[0], named[index], values[index])
 
 
+def not_ids(given: Any, count: int) -> IllegalActionError:
+    message = f"step takes {count} integer ids, not {given.dtype} of shape {tuple(given.shape)}"
+    return IllegalActionError(Refusal.NOT_AN_ACTION, message)
+
+
+def illegal_id(number: int, index: int, mask: Array) -> IllegalActionError:
+    message = f"Action id {number} is not legal in battle {index}; these are: {mask.nonzero()[0].tolist()}"
+    return IllegalActionError(Refusal.NOT_AN_ACTION, message)
+
+
 class Batch:
     """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i.
 
@@ -111,7 +121,8 @@ class Batch:
         self.masks = self._masks.view()
         self.masks.flags.writeable = False
         self._observations = np.empty((count, FEATURE_COUNT), np.float32)
-        self._advance(np.full(count, _RESTART, np.int64))
+        self._is_observed = False
+        self._advance(np.full(count, RESTART, np.int64))
 
     def __len__(self) -> int:
         return len(self.states)
@@ -151,14 +162,11 @@ class Batch:
         """Play one action in each battle. If any is illegal, raise and change nothing."""
         ids = np.asarray(action_ids)
         if ids.shape != (len(self),) or ids.dtype.kind not in "iu":
-            got = f"{ids.dtype} of shape {ids.shape}"
-            raise IllegalActionError(Refusal.NOT_AN_ACTION, f"step takes {len(self)} integer ids, not {got}")
+            raise not_ids(ids, len(self))
         ids = ids.astype(np.int64)
         index = _first_illegal(self._masks, ids)
         if index != NONE:
-            legal = self._masks[index].nonzero()[0].tolist()
-            message = f"Action id {ids[index]} is not legal in battle {index}; these are: {legal}"
-            raise IllegalActionError(Refusal.NOT_AN_ACTION, message)
+            raise illegal_id(ids[index], index, self._masks[index])
         self._advance(ids)
         return Outcome(*(self._lanes[name].copy() for name in ("reward", "done", "winner")))
 

@@ -13,7 +13,9 @@ MAX_BORROWED = 4
 
 def attribute(ceiling: int, other_weight: float, third_weight: float) -> int:
     """An attribute at a point of the triangle, given the weights of the two other attributes."""
-    distance = 150 * math.sqrt(other_weight**2 + other_weight * third_weight + third_weight**2)
+    # No `**`, which a GPU works out less exactly.
+    squared = other_weight * other_weight + other_weight * third_weight + third_weight * third_weight
+    distance = 150 * math.sqrt(squared)
     share = 1.0 if distance <= 8 + 1e-9 else 0.0 if distance >= 143 - 1e-9 else (145 - distance) / 140
     return math.floor(ceiling * share + 1e-9)
 

@@ -21,12 +21,15 @@ _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from arena\.([\w.]+) import", re.MULTILINE)
 
 
+def widened(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Numba would compile a copy for each constant and each integer width that a kernel is called with."""
+    plain = [types.unliteral(arg) for arg in args]
+    return tuple(types.int64 if arg in types.signed_domain else arg for arg in plain)
+
+
 class _Dispatcher(CPUDispatcher):
     def get_call_template(self, args: tuple[Any, ...], kws: Any) -> Any:
-        # Numba would compile a copy for each constant and each integer width it is called with.
-        plain = [types.unliteral(arg) for arg in args]
-        widened = [types.int64 if arg in types.signed_domain else arg for arg in plain]
-        return super().get_call_template(tuple(widened), kws)
+        return super().get_call_template(widened(args), kws)
 
 
 class _Inner(_Dispatcher):
@@ -62,17 +65,22 @@ def _fingerprint(path: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def keep_compiled(dispatcher: Any, compiler: str = "") -> None:
+    """Cache the machine code on disk, until its module or one that it imports changes."""
+    path = Path(inspect.getfile(dispatcher.py_func))
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE / f"{path.stem}-{_fingerprint(path)}{compiler}")
+    dispatcher.enable_caching()
+    numba.config.CACHE_DIR = users_folder
+
+
 def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
     # Without the runtime nothing is reference-counted, and an allocation is a compile error.
     shared = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = kind(function, targetoptions=shared | options)
-    path = Path(inspect.getfile(function))
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE / f"{path.stem}-{_fingerprint(path)}")
-    dispatcher.enable_caching()
-    numba.config.CACHE_DIR = users_folder
+    keep_compiled(dispatcher)
     return cast(Function, dispatcher)
 
 

@@ -19,6 +19,7 @@ from arena.engine.work import Work, new_work
 
 # Random play may never end a battle that has no turn limit, so it is cut off here and counts as a draw.
 MAX_TURNS = 10_000
+TOTALS = 5  # actions, turns, draws, and each team's wins
 _CHUNK = 500  # battles between looks at Ctrl-C
 
 
@@ -43,15 +44,26 @@ def play_out(battle: State, tables: Tables, work: Work) -> int:
     return actions
 
 
+@kernel
+def tally(battle: State, actions: int, totals: Array) -> None:
+    totals[0] += actions
+    totals[1] += battle.turn
+    totals[3 + battle.winner] += 1
+
+
+def summed(count: int, totals: Array) -> Playouts:
+    """The result, from a row of totals for each thread."""
+    actions, turns, draws, first, second = totals.sum(axis=0).tolist()
+    return Playouts(count, actions, turns, (first, second), draws)
+
+
 @long_entry
 def _play_range(
     state: Array, tables: Array, work: Array, setup: Array, seed: int, start: int, stop: int, totals: Array
 ) -> None:
     for number in range(start, stop):
         deal(state, 0, tables[0], setup[0], seed, number)
-        totals[0] += play_out(state[0], tables[0], work[0])
-        totals[1] += state[0].turn
-        totals[3 + state[0].winner] += 1
+        tally(state[0], play_out(state[0], tables[0], work[0]), totals)
 
 
 def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int) -> Playouts:
@@ -61,7 +73,7 @@ def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int
 
     def job(*_: int) -> None:
         nonlocal stopped
-        state, work, totals = new_state(), new_work(), np.zeros(5, np.int64)
+        state, work, totals = new_state(), new_work(), np.zeros(TOTALS, np.int64)
         try:
             while not stopped and (start := next(starts)) < count:
                 _play_range(state, rules.tables, work, setup, seed, start, min(count, start + _CHUNK), totals)
@@ -71,5 +83,4 @@ def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int
         sums.append(totals)
 
     in_threads(job, count, threads)
-    actions, turns, draws, first, second = sum(sums, np.zeros(5, np.int64)).tolist()
-    return Playouts(count, actions, turns, (first, second), draws)
+    return summed(count, np.array(sums))

@@ -35,7 +35,7 @@ _CEILING = 1e9  # keeps a runaway mod inside the 32-bit fields
 @kernel
 def floor(amount: float) -> int:
     """Round down as real arithmetic would: 0.29 × 100 is 29, not 28."""
-    return math.floor(min(amount, _CEILING) + 1e-9)
+    return int(math.floor(min(amount, _CEILING) + 1e-9))  # noqa: RUF046 (on a GPU, floor gives a float)
 
 
 @kernel

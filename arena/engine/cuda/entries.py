@@ -1,0 +1,66 @@
+"""What each GPU thread runs. A thread has its own scratch space, and strides over the battles."""
+
+from numba import cuda
+
+from arena.engine.action_ids import ACTION_IDS
+from arena.engine.batch import step_lane
+from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
+from arena.engine.encoding import encode_battle
+from arena.engine.playouts import play_out, tally
+from arena.engine.setup import deal
+from arena.engine.state import Array
+from arena.engine.vocabulary import NONE
+
+
+@gpu_entry
+def fill(items: Array, pattern: Array) -> None:
+    for index in range(cuda.grid(1), len(items), cuda.gridsize(1)):
+        items[index] = pattern[0]
+
+
+@gpu_entry
+def play_battles(
+    states: Array, tables: Array, work: Array, setup: Array, seed: int, start: int, stop: int, totals: Array
+) -> None:
+    forbid_fusing()
+    thread = cuda.grid(1)
+    for number in range(start + thread, stop, cuda.gridsize(1)):
+        deal(states, thread, tables[0], setup[0], seed, number)
+        tally(states[thread], play_out(states[thread], tables[0], work[thread]), totals[thread])
+
+
+@gpu_entry
+def find_illegal(lanes: Array, ids: Array, first: Array) -> None:
+    """Lower `first[0]` to the first battle whose id is not legal."""
+    for index in range(cuda.grid(1), len(ids), cuda.gridsize(1)):
+        if not 0 <= ids[index] < ACTION_IDS or lanes[index].codes[ids[index]] == NONE:
+            cuda.atomic.min(first, 0, index)
+
+
+@gpu_entry
+def step_battles(
+    battles: Array, tables: Array, work: Array, setup: Array, seed: int, lanes: Array, masks: Array,
+    ids: Array, rewards: Array, done: Array, winners: Array, to_act: Array,
+) -> None:  # fmt: skip
+    forbid_fusing()
+    thread = cuda.grid(1)
+    for index in range(thread, len(battles), cuda.gridsize(1)):
+        lane, mask = lanes[index], masks[index]
+        step_lane(battles, index, tables[0], work[thread], setup[0], seed, lane, mask, ids[index])
+        rewards[index], done[index], winners[index] = lane.reward, lane.done, lane.winner
+        to_act[index] = lane.to_act
+        # A tensor cannot be read-only, so legality is judged by the codes and never by the masks.
+        for number in range(ACTION_IDS):
+            if not mask[number]:
+                lane.codes[number] = NONE
+
+
+@gpu_entry
+def observe_battles(
+    battles: Array, tables: Array, work: Array, spares: Array, named: Array, values: Array
+) -> None:
+    forbid_fusing()
+    thread = cuda.grid(1)
+    for index in range(thread, len(battles), cuda.gridsize(1)):
+        spare = spares[thread : thread + 1]
+        encode_battle(spare, battles[index], tables[0], work[thread], named[index, 0], values[index])
