@@ -15,6 +15,7 @@ from sqlalchemy import URL
 import arena
 from arena.engine.terrain.maps import make_map
 from arena.errors import ArenaError
+from arena.server.browser.outlook import outlook
 from arena.server.match import seen
 from arena.server.node import Node
 from arena.server.settings import Settings
@@ -50,6 +51,7 @@ def _warm_up(rules: arena.Rules) -> None:
     arena.warm_up()
     start = arena.new_battle(seed=0, teams=("random", None), rules=rules, walls=make_map("ruins")).position()
     battle = arena.load_position(start, seed=0, rules=rules).copy()
+    outlook(battle.view(battle.team_to_act))
     seen(battle.play(battle.view(battle.team_to_act).legal_actions()[0]), None)
     battle.view(None).to_json()
 

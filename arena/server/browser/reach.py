@@ -6,12 +6,11 @@ import numpy as np
 
 from arena.engine.actions import Cell
 from arena.engine.board import sight_distance
-from arena.engine.kernel import bind, entry
+from arena.engine.kernel import entry
 from arena.engine.legality import fitting
 from arena.engine.rules import Rules
 from arena.engine.standing import Standing
-from arena.engine.state import CELLS, SIDE, WALL, Array, new_state
-from arena.engine.tables import TABLES
+from arena.engine.state import CELLS, SIDE, WALL, Array
 from arena.engine.vocabulary import FOES, FRIENDS, NONE, OTHER_FOES, UNITS
 
 
@@ -24,12 +23,6 @@ def _sight_distances(state: Array, tables: Array, centre: int, distances: Array)
 @entry
 def _fitting(state: Array, target_kind: int) -> int:
     return fitting(state[0], state[0].units[state[0].active], target_kind)
-
-
-def warm_up() -> None:
-    state, tables = new_state(), np.empty(0, TABLES)
-    bind(_sight_distances, state, tables, 0, np.empty(CELLS, np.int64))
-    bind(_fitting, state, 0)
 
 
 def possible_targets(view: Standing, target_kind: int) -> list[int]:

@@ -13,7 +13,7 @@ from arena.errors import ArenaError
 from arena.files import parse_json
 from arena.league.replay import Replay
 from arena.server import messages
-from arena.server.browser import pages, reach, study
+from arena.server.browser import pages, study
 from arena.server.browser.catalogue import appraise_team, catalogue
 from arena.server.browser.mind import mind
 from arena.server.browser.outlook import outlook
@@ -27,9 +27,6 @@ from arena.server.store import matches
 MAX_TEAM_FILE = 32_000
 
 _own = web.RouteTableDef()
-
-# Before the server listens: later, the event loop would wait for Numba's lock while a bot compiles.
-reach.warm_up()
 
 
 class Outlook(Reply):
