@@ -1,6 +1,6 @@
 """Strength, think time and style of `tactician` and `planner`, on preset teams with the sides swapped.
 
-python benchmarks/methods_agents.py [tactician] [routes] [planner] [styles] [--seed 2027]
+python benchmarks/methods_agents.py [tactician] [routes] [hunt] [planner] [styles] [--seed 2027]
 """
 
 import argparse
@@ -19,7 +19,6 @@ from arena.league.tally import Z_95, Tally
 MIXES = {
     "aggressive": "planner:damage=0.8,survival=0.1,control=0.1",
     "cautious": "planner:damage=0.1,survival=0.8,control=0.1",
-    "controlling": "planner:damage=0.1,survival=0.1,control=0.8",
 }
 
 
@@ -73,7 +72,7 @@ def duel(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["tactician", "routes", "planner", "styles"])
+    parser.add_argument("parts", nargs="*", default=["tactician", "routes", "hunt", "planner", "styles"])
     parser.add_argument("--seed", type=int, default=2027)
     options = parser.parse_args()
     if "tactician" in options.parts:
@@ -82,12 +81,16 @@ def main() -> None:
     if "routes" in options.parts:
         for style in STYLES:
             duel("tactician", "tactician:routes=false", 1000, options.seed, style)
+    if "hunt" in options.parts:  # an enemy that does not come has to be reached
+        for style in ("maze", "caves", "classic"):
+            for spec in ("tactician", "tactician:routes=false"):
+                duel(spec, "random", 300, options.seed, style)
     if "planner" in options.parts:
         duel("planner", "random", 200, options.seed)
-        duel("planner", "tree", 200, options.seed)
+        duel("planner", "tree", 100, options.seed)
     if "styles" in options.parts:
         for spec in MIXES.values():
-            duel(spec, "greedy", 60, options.seed, habits=True)
+            duel(spec, "greedy", 40, options.seed, habits=True)
 
 
 if __name__ == "__main__":

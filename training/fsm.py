@@ -25,6 +25,7 @@ from arena.league.tally import Tally
 from .evolution import Generation, all_play_all, evolve, rank
 from .machine_reports import fitness_chart, state_diagram
 
+_SPARRING_SHARE = 0.75
 _FINALISTS = 8
 _FINAL_ROUNDS = 20
 
@@ -93,7 +94,7 @@ def train(settings: Settings, on_generation: Callable[[Generation], object] = la
         # Among themselves machines learn that whoever walks up is hit first, and they settle on waiting.
         bouts = range(seed, seed + settings.sparring)
         sparred = np.mean([[spar(machine, bout) for bout in bouts] for machine in machines], axis=1)
-        return (earned + sparred[:, None]) / 2
+        return (1 - _SPARRING_SHARE) * earned + _SPARRING_SHARE * sparred[:, None]
 
     history = []
     generations = evolve(

@@ -1,8 +1,10 @@
 import itertools
 import json
+import os
 
 import numpy as np
 import pytest
+from scipy.optimize import milp
 
 import arena
 from arena.ai.planner.programme import ENEMY, OPTION, STANCE, Programme
@@ -161,6 +163,17 @@ def test_a_player_can_set_the_mix_but_not_to_nothing():
     )
     with pytest.raises(DataError, match="at least one of damage, survival, control"):
         make_builtin("planner", {"damage": 0, "survival": 0, "control": 0})
+
+
+def test_what_the_solver_prints_stays_off_standard_output(capfd, monkeypatch):
+    def talkative(*arguments, **options):
+        os.write(1, b"chatter")
+        return milp(*arguments, **options)
+
+    monkeypatch.setattr("arena.ai.planner.programme.milp", talkative)
+    plan(lasting_or_now())
+    os.write(1, b"result")
+    assert capfd.readouterr().out == "result"
 
 
 @pytest.mark.slow

@@ -12,6 +12,10 @@ such that  one stance is taken
            each ability is used once, and one use at most moves anyone, since it must come last
 """
 
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,6 +28,8 @@ from arena.engine.vocabulary import TEAM_SIZE
 STANCE = record(value="f8", energy="i8", mana="i8", cell="i8", rest="i8")
 OPTION = record(value="f8", energy="i8", mana="i8", slot="i8", moves="?", odds="f8", harm=("f8", TEAM_SIZE))
 ENEMY = record(health="f8", damage_value="f8", kill_value="f8")
+
+_DIVERTING = threading.Lock()
 
 
 class Solution(NamedTuple):
@@ -89,19 +95,34 @@ class Programme:
 
         ceilings = np.concatenate(limits)
         floors = np.where(np.arange(len(ceilings)) == 0, 1, -np.inf)
-        # With presolve or a continuous variable, HiGHS 1.12 now and then has to repair a solution, and says
-        # so on standard output whatever its options, which would spoil --json.
-        result = milp(
-            -np.concatenate(values),
-            integrality=np.ones(size),
-            bounds=Bounds(0, 1),
-            constraints=LinearConstraint(np.vstack(blocks), floors, ceilings),
-            options={"mip_rel_gap": 0, "presolve": False},
-        )
+        with _stdout_kept_clean():
+            result = milp(
+                -np.concatenate(values),
+                integrality=np.ones(size),
+                bounds=Bounds(0, 1),
+                constraints=LinearConstraint(np.vstack(blocks), floors, ceilings),
+                options={"mip_rel_gap": 0},
+            )
         assert result.success, f"doing nothing is always feasible, but: {result.message}"
         return Solution(
             -result.fun, int(result.x[stand].argmax()), np.flatnonzero(result.x[use] > 0.5).tolist()
         )
+
+
+@contextmanager
+def _stdout_kept_clean() -> Iterator[None]:
+    """HiGHS 1.12 now and then prints a debugging line whatever its options, which would spoil --json.
+
+    It goes to standard error rather than nowhere, so that nothing another thread prints meanwhile is lost.
+    """
+    with _DIVERTING:
+        stdout = os.dup(1)
+        try:
+            os.dup2(2, 1)
+            yield
+        finally:
+            os.dup2(stdout, 1)
+            os.close(stdout)
 
 
 def _undominated(stances: Array, allows: Array) -> Array:
