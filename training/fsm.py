@@ -32,10 +32,10 @@ _FINAL_ROUNDS = 20
 
 @dataclass(frozen=True)
 class Settings:
-    generations: int = 150
-    population: int = 24
+    generations: int = 120
+    population: int = 18
     states: int = 3
-    sparring: int = 12  # games that each machine plays against `random` in a generation
+    sparring: int = 16  # games that each machine plays against `random` in a generation
     games: int = 1000  # of each trial
     teams: Teams = None
     map: MapChoice = "classic"

@@ -13,12 +13,12 @@ from arena.cli.app import train
 @train.command("fsm")
 def train_fsm(
     out: Annotated[Path, typer.Option(help="The machine to write.", dir_okay=False)] = Path("fsm.json"),
-    generations: Annotated[int, typer.Option(min=1, max=100_000)] = 150,
-    population: Annotated[int, typer.Option(min=3, max=1000, help="Machines; all play all.")] = 24,
+    generations: Annotated[int, typer.Option(min=1, max=100_000)] = 120,
+    population: Annotated[int, typer.Option(min=3, max=1000, help="Machines; all play all.")] = 18,
     states: Annotated[int, typer.Option(min=1, max=26)] = 3,
     sparring: Annotated[
         int, typer.Option(min=0, help="Games against random for each machine, each generation.")
-    ] = 12,
+    ] = 16,
     games: Annotated[
         int, typer.Option(min=0, help="Games of each trial of the champion; 0 for none.")
     ] = 1000,
