@@ -3,7 +3,7 @@
 Two moose each choose one of three fields every morning. Does one rich field raise conflict, and do two
 lower it?
 
-    python examples/moose.py [--runs 30] [--report moose.html]
+    python examples/moose.py [--runs 100] [--report moose.html]
 """
 
 import argparse
@@ -78,7 +78,7 @@ def evolve_herd(richness: Sequence[float], generations: int, seed: int) -> list:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Evolve moose, with no, one and two rich fields.")
-    parser.add_argument("--runs", type=int, default=30, help="evolutions for each kind of pasture")
+    parser.add_argument("--runs", type=int, default=100, help="evolutions for each kind of pasture")
     parser.add_argument("--generations", type=int, default=250)
     parser.add_argument("--rich", type=float, default=2.0, help="a rich field feeds this many times as much")
     parser.add_argument("--report", help="write a fitness plot and a state diagram to this HTML file")

@@ -167,13 +167,13 @@ def test_a_player_can_set_the_mix_but_not_to_nothing():
 
 def test_what_the_solver_prints_stays_off_standard_output(capfd, monkeypatch):
     def talkative(*arguments, **options):
-        os.write(1, b"chatter")
+        os.write(1, b"HighsMipSolverData::transformNewIntegerFeasibleSolution tmpSolver.run();\nother ")
         return milp(*arguments, **options)
 
     monkeypatch.setattr("arena.ai.planner.programme.milp", talkative)
     plan(lasting_or_now())
     os.write(1, b"result")
-    assert capfd.readouterr().out == "result"
+    assert capfd.readouterr().out == "other result"
 
 
 @pytest.mark.slow

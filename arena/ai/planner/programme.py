@@ -13,6 +13,8 @@ such that  one stance is taken
 """
 
 import os
+import re
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +31,7 @@ STANCE = record(value="f8", energy="i8", mana="i8", cell="i8", rest="i8")
 OPTION = record(value="f8", energy="i8", mana="i8", slot="i8", moves="?", odds="f8", harm=("f8", TEAM_SIZE))
 ENEMY = record(health="f8", damage_value="f8", kill_value="f8")
 
+_CHATTER = re.compile(rb"HighsMipSolverData::.*\n")
 _DIVERTING = threading.Lock()
 
 
@@ -113,16 +116,19 @@ class Programme:
 def _stdout_kept_clean() -> Iterator[None]:
     """HiGHS 1.12 now and then prints a debugging line whatever its options, which would spoil --json.
 
-    It goes to standard error rather than nowhere, so that nothing another thread prints meanwhile is lost.
+    Anything else that is printed meanwhile, by another thread, is passed on.
     """
-    with _DIVERTING:
+    with _DIVERTING, tempfile.TemporaryFile(buffering=0) as caught:
         stdout = os.dup(1)
         try:
-            os.dup2(2, 1)
+            os.dup2(caught.fileno(), 1)
             yield
         finally:
             os.dup2(stdout, 1)
             os.close(stdout)
+            caught.seek(0)
+            if rest := _CHATTER.sub(b"", caught.read()):
+                os.write(1, rest)
 
 
 def _undominated(stances: Array, allows: Array) -> Array:
