@@ -3,7 +3,7 @@
 import cmath
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from arena.ai.machines import Machine, state_name
 from arena.league.report import Html, line_chart, tag
@@ -17,7 +17,11 @@ _BEND = 0.14
 
 
 def fitness_chart(history: Sequence[Generation]) -> Html:
-    measures = {"best": max, "mean": statistics.fmean, "worst": min}
+    measures: dict[str, Callable[[list[float]], float]] = {
+        "best": max,
+        "mean": statistics.fmean,
+        "worst": min,
+    }
     series = {
         name: [(number, measure(generation.fitness)) for number, generation in enumerate(history, 1)]
         for name, measure in measures.items()
