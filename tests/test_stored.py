@@ -1,0 +1,53 @@
+"""Files as released versions wrote them. Never rewrite one: add a file for each new version."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.ai.samples import Pair, Sample, read_samples
+from arena.league.replay import Replay
+from arena.training import dataset, mlp, selfplay, value
+
+STORED = Path(__file__).parent / "stored"
+
+
+def test_a_replay_of_version_1_plays_to_its_recorded_end():
+    replay = Replay.load(STORED / "replay-v1.json")
+    end = replay.battle(len(replay.actions))
+    assert end.result == replay.outcome
+    assert end.position() == arena.load_position(STORED / "position-v1.json").position()
+
+
+def test_a_team_and_a_mod_of_version_1_open():
+    rules = arena.load_rules(STORED / "mod-v1")
+    assert rules.ability_ids == ("prowler",) and list(rules.presets) == ["stabbers"]
+    assert arena.new_battle(teams=STORED / "team-v1.json", rules=rules).units[0].abilities == (("prowler", 2, 0),)
+
+
+def test_samples_of_version_1_open():
+    samples = list(read_samples(STORED / "samples-v1.jsonl"))
+    assert [type(sample) for sample in samples] == [Sample, Sample, Pair, Sample]
+    assert samples[-1].view.rules.ability_ids == ("prowler",)
+
+
+@pytest.mark.parametrize("name", ["mlp", "cart", "champion"])
+def test_weights_of_version_1_play(name):
+    battle = arena.new_battle(1)
+    view = battle.view(battle.team_to_act)
+    assert arena.make_agent(f"{name}:weights={STORED / f'{name}-v1.safetensors'}").act(view) in view.legal_actions()
+
+
+def test_a_training_state_of_version_1_resumes(tmp_path):
+    state = shutil.copy(STORED / "training-v1.state", tmp_path)
+    data = dataset.load_dataset([STORED / "samples-v1.jsonl"])
+    trained = mlp.train(data, mlp.Settings(hidden=(1,), epochs=2, validation=0), "cpu", Path(state), resume=True)
+    assert len(trained.history) == 2
+
+
+def test_a_self_play_run_of_version_1_opens(tmp_path):
+    run = selfplay.Run(shutil.copytree(STORED / "selfplay-v1", tmp_path / "run"))
+    games = value.Games.load(run.folder / "games-1.safetensors")
+    assert len(run.progress.ratings()) == 1
+    assert value.learn(value.ValueModule(), games, 1e-3, 1.0, 0) > 0
