@@ -17,14 +17,17 @@ from arena.ai.tree.search import MAX_DEPTH, ROOT, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.kernel import long_entry
-from arena.engine.state import Array
-from arena.engine.vocabulary import END_TURN
+from arena.engine.setup import START_CELLS
+from arena.engine.state import SIDE, Array
+from arena.engine.vocabulary import END_TURN, TEAM_SIZE, UNITS
 
 _OWN_TURN = 1500  # of the node budget, the most that goes on finding this turn's lines
-_SHORTLIST = 64
+_SHORTLIST = 128
 _RIVALS = 6
-_REPLIES = 2  # turns looked at after this one
 _PRIOR = 4.0  # a line's value as it stands counts as this many roll-outs
+_MARGIN_WORTH, _TRUST, _IMPATIENCE = 1.0, 0.5, 100.0
+_PATIENCE = 5  # turns
+_OUT_OF_CAMP = 5  # cells
 _HOPELESS = 0.12  # a line this far behind the best gets no more of them
 
 
@@ -99,20 +102,22 @@ class ChampionAgent:
         codes, judged = np.empty((rivals, MAX_DEPTH + 1), np.int16), np.empty((rivals, 2))
         seed = self.seed + 1000 * view.turn
         self._mind["positions"] = 0
+        self._mind["margin_worth"], self._mind["trust"] = _MARGIN_WORTH, _trust(view)
         count = _shortlist(
             *shared, min(_OWN_TURN, self.nodes // 2), min(_SHORTLIST, self.nodes // 10), seed, codes, judged
         )
         values, risks = judged[:count].T.tolist()
         running, rounds, cost = list(range(count)), 0, 0
+        turns = _turns_to_reply(view)
         while time.perf_counter() < deadline:
             best = max(values[line] for line in running)
             running = [line for line in running if values[line] > best - _HOPELESS / (1 + rounds / _PRIOR)]
             spent = self.last_nodes
-            if len(running) == 1 or spent + max(cost, 150 * _REPLIES) * len(running) > self.nodes:
+            if len(running) == 1 or spent + max(cost, 150 * turns) * len(running) > self.nodes:
                 break
             rounds += 1
             rolled = {
-                line: _roll_out(*shared, codes[line], _REPLIES, seed + rounds) - risks[line]
+                line: _roll_out(*shared, codes[line], turns, seed + rounds) - risks[line]
                 for line in running
             }
             # The dice of a round favour all lines alike, so only the differences between them count.
@@ -134,8 +139,31 @@ class ChampionAgent:
     def explain(self, view: View) -> Explanation:
         lines = self.best_lines(view)
         first = {line.actions[0]: line.value for line in reversed(lines)}
-        summary = f"after {self.last_nodes:,} positions, through this turn and the next {_REPLIES}"
+        summary = f"after {self.last_nodes:,} positions, through this turn and the enemy's reply"
         return Explanation(lines[0].actions[0], summary, values=dict(reversed(first.items())), lines=lines)
+
+
+def _turns_to_reply(view: View) -> int:
+    """How many turns after this one it takes for an enemy that is not stunned to have acted, at most 3."""
+    others = [unit for unit in view.units if unit.alive and unit.index != view.active]
+    coming = sorted(others, key=lambda unit: -unit.initiative_points)[:3]
+    replies = [unit.team != view.team and "stunned" not in unit.statuses for unit in coming]
+    return replies.index(True) + 1 if any(replies) else len(coming)
+
+
+def _trust(view: View) -> float:
+    """How much the hand-written evaluation counts beside the network.
+
+    The network expects an enemy that comes to fight, and would wait too long for one that stays at home or has
+    already lost. Against those it defers to the hand-written evaluation, which hunts.
+    """
+    ours, theirs = (sum(unit.health / unit.max_health for unit in side) / TEAM_SIZE for side in (view.allies, view.enemies))
+    camp = divmod(START_CELLS[1 - view.team_to_act][1], SIDE)
+    # In the first round, a unit that has acted has far fewer initiative points than the one to act.
+    moved = [unit for unit in view.enemies if view.turn >= UNITS or unit.initiative_points < view.me.initiative_points / 1.5]
+    strayed = [max(abs(unit.at[0] - camp[0]), abs(unit.at[1] - camp[1])) for unit in moved if unit.at]
+    at_home = max(0.0, 1 - sum(strayed) / len(strayed) / _OUT_OF_CAMP) if strayed else 0.0
+    return _TRUST + _IMPATIENCE * (at_home * min(1, view.turn / _PATIENCE) ** 2 * ours**4 + max(0, ours - theirs) ** 3)
 
 
 def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:
