@@ -9,6 +9,7 @@ python run.py lint                        run ruff and mypy
 import contextlib
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -43,11 +44,19 @@ def install(extra: str = "") -> None:
     stamp.write_text(wanted)
 
 
+def install_js_client() -> None:
+    """One test plays with socket.io's own JavaScript client. Without Node.js it is skipped."""
+    npm, folder = shutil.which("npm"), ROOT / "tests/server/js"
+    if npm and not (folder / "node_modules").exists():
+        subprocess.run([npm, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=folder, check=True)
+
+
 def main(words: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Arena needs Python 3.11 or later.")
     if words[:1] == ["test"]:
         install("dev")
+        install_js_client()
         run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *words[1:])
     elif words == ["lint"]:
         install("dev")

@@ -23,7 +23,9 @@ def test_a_replay_of_version_1_plays_to_its_recorded_end():
 def test_a_team_and_a_mod_of_version_1_open():
     rules = arena.load_rules(STORED / "mod-v1")
     assert rules.ability_ids == ("prowler",) and list(rules.presets) == ["stabbers"]
-    assert arena.new_battle(teams=STORED / "team-v1.json", rules=rules).units[0].abilities == (("prowler", 2, 0),)
+    assert arena.new_battle(teams=STORED / "team-v1.json", rules=rules).units[0].abilities == (
+        ("prowler", 2, 0),
+    )
 
 
 def test_samples_of_version_1_open():
@@ -36,13 +38,18 @@ def test_samples_of_version_1_open():
 def test_weights_of_version_1_play(name):
     battle = arena.new_battle(1)
     view = battle.view(battle.team_to_act)
-    assert arena.make_agent(f"{name}:weights={STORED / f'{name}-v1.safetensors'}").act(view) in view.legal_actions()
+    assert (
+        arena.make_agent(f"{name}:weights={STORED / f'{name}-v1.safetensors'}").act(view)
+        in view.legal_actions()
+    )
 
 
 def test_a_training_state_of_version_1_resumes(tmp_path):
     state = shutil.copy(STORED / "training-v1.state", tmp_path)
     data = dataset.load_dataset([STORED / "samples-v1.jsonl"])
-    trained = mlp.train(data, mlp.Settings(hidden=(1,), epochs=2, validation=0), "cpu", Path(state), resume=True)
+    trained = mlp.train(
+        data, mlp.Settings(hidden=(1,), epochs=2, validation=0), "cpu", Path(state), resume=True
+    )
     assert len(trained.history) == 2
 
 

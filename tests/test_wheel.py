@@ -22,7 +22,11 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("wheel")
-    shutil.copytree(ROOT, home / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "node_modules", "build", "runs"))
+    shutil.copytree(
+        ROOT,
+        home / "source",
+        ignore=shutil.ignore_patterns(".*", "*.egg-info", "node_modules", "build", "runs"),
+    )
     venv.create(home / "venv")
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", home, home / "source"], check=True)
@@ -44,13 +48,17 @@ def test_every_file_of_the_package_ships(home):
     installed = next((home / "venv").rglob("site-packages")) / "arena"
     for folder, place in (("arena", ""), ("data", "data"), ("training", "training")):
         files = [path.relative_to(ROOT / folder) for path in (ROOT / folder).rglob("*") if path.is_file()]
-        assert [file for file in files if file.suffix != ".pyc" and not (installed / place / file).exists()] == []
+        assert [
+            file for file in files if file.suffix != ".pyc" and not (installed / place / file).exists()
+        ] == []
 
 
 def test_networks_play_without_pytorch_and_nothing_is_written_into_the_package(home):
     before = set((home / "venv").rglob("*"))
     assert not any(path.name == "torch" and path.parent.name == "site-packages" for path in before)
-    output, _ = arena(home, "match", "mlp", "tree", "--games", "2", "--json", stdout=subprocess.PIPE).communicate()
+    output, _ = arena(
+        home, "match", "mlp", "tree", "--games", "2", "--json", stdout=subprocess.PIPE
+    ).communicate()
     assert json.loads(output)["games"] == 2
     assert set((home / "venv").rglob("*")) == before
 

@@ -15,7 +15,10 @@ from tests.scenario import Scenario, fighting_positions, unit
 
 
 def views(count):
-    return [battle.view(battle.team_to_act) for battle, _ in itertools.islice(fighting_positions(1), 0, None, count)]
+    return [
+        battle.view(battle.team_to_act)
+        for battle, _ in itertools.islice(fighting_positions(1), 0, None, count)
+    ]
 
 
 def test_the_compiled_value_network_equals_pytorch():
@@ -47,7 +50,9 @@ def test_more_nodes_buy_roll_outs_and_the_budget_is_honoured():
 
 def test_a_time_budget_stops_the_roll_outs():
     hurried, unhurried = (arena.make_agent(f"champion:nodes=20000{more}") for more in (",seconds=1e-9", ""))
-    nodes = [[agent.last_nodes for view in views(15) if agent.best_lines(view)] for agent in (hurried, unhurried)]
+    nodes = [
+        [agent.last_nodes for view in views(15) if agent.best_lines(view)] for agent in (hurried, unhurried)
+    ]
     assert max(nodes[0]) < 2000 < max(nodes[1])
 
 

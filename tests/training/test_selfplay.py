@@ -23,9 +23,14 @@ def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path):
     run(tmp_path / "whole", 2)
     run(tmp_path / "broken", 1)
     progress = run(tmp_path / "broken", 1).progress
-    assert len({(tmp_path / name / "generation-2.safetensors").read_bytes() for name in ("whole", "broken")}) == 1
+    assert (
+        len({(tmp_path / name / "generation-2.safetensors").read_bytes() for name in ("whole", "broken")})
+        == 1
+    )
     for generation in progress.generations:
-        assert generation.promoted == all(sum(points) > len(points) / 2 for points in generation.trials.values())
+        assert generation.promoted == all(
+            sum(points) > len(points) / 2 for points in generation.trials.values()
+        )
     assert (tmp_path / "broken" / "best.safetensors").exists() == (len(progress.champions) > 1)
     assert "<svg" in (tmp_path / "broken" / "report.html").read_text("utf-8")
     with pytest.raises(arena.DataError, match="has seed 0"):

@@ -117,8 +117,7 @@ class ChampionAgent:
                 break
             rounds += 1
             rolled = {
-                line: _roll_out(*shared, codes[line], turns, seed + rounds) - risks[line]
-                for line in running
+                line: _roll_out(*shared, codes[line], turns, seed + rounds) - risks[line] for line in running
             }
             # The dice of a round favour all lines alike, so only the differences between them count.
             luck = sum(rolled[line] - values[line] for line in running) / len(running)
@@ -157,13 +156,22 @@ def _trust(view: View) -> float:
     The network expects an enemy that comes to fight, and would wait too long for one that stays at home or has
     already lost. Against those it defers to the hand-written evaluation, which hunts.
     """
-    ours, theirs = (sum(unit.health / unit.max_health for unit in side) / TEAM_SIZE for side in (view.allies, view.enemies))
+    ours, theirs = (
+        sum(unit.health / unit.max_health for unit in side) / TEAM_SIZE
+        for side in (view.allies, view.enemies)
+    )
     camp = divmod(START_CELLS[1 - view.team_to_act][1], SIDE)
     # In the first round, a unit that has acted has far fewer initiative points than the one to act.
-    moved = [unit for unit in view.enemies if view.turn >= UNITS or unit.initiative_points < view.me.initiative_points / 1.5]
+    moved = [
+        unit
+        for unit in view.enemies
+        if view.turn >= UNITS or unit.initiative_points < view.me.initiative_points / 1.5
+    ]
     strayed = [max(abs(unit.at[0] - camp[0]), abs(unit.at[1] - camp[1])) for unit in moved if unit.at]
     at_home = max(0.0, 1 - sum(strayed) / len(strayed) / _OUT_OF_CAMP) if strayed else 0.0
-    return _TRUST + _IMPATIENCE * (at_home * min(1, view.turn / _PATIENCE) ** 2 * ours**4 + max(0, ours - theirs) ** 3)
+    return _TRUST + _IMPATIENCE * (
+        at_home * min(1, view.turn / _PATIENCE) ** 2 * ours**4 + max(0, ours - theirs) ** 3
+    )
 
 
 def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:
