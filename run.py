@@ -48,7 +48,9 @@ def install_js_client() -> None:
     """One test plays with socket.io's own JavaScript client. Without Node.js it is skipped."""
     npm, folder = shutil.which("npm"), ROOT / "tests/server/js"
     if npm and not (folder / "node_modules").exists():
-        subprocess.run([npm, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=folder, check=True)
+        subprocess.run(
+            [npm, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=folder, check=True
+        )
 
 
 def main(words: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Does a side have an advantage? Mirror matches of `tree`, with initiative ties going to each team in turn.
 
-    python benchmarks/sides.py
+python benchmarks/sides.py
 """
 
 import arena

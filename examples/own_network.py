@@ -8,10 +8,10 @@ import argparse
 
 import numpy as np
 import torch
-from arena.ai.mlp import MlpAgent, encode, use_classes
 from safetensors.torch import load_file, save_file
 
 import arena
+from arena.ai.mlp import MlpAgent, encode, use_classes
 
 
 def make_network() -> torch.nn.Module:

@@ -19,7 +19,7 @@ class NoviceAgent:
     So it picks the wrong target, takes a poor cell or stops early, yet never does what plainly hurts it.
     """
 
-    def __init__(self, seed: int = 0, slip: Annotated[float, Field(ge=0, le=0.95)] = 0.5) -> None:
+    def __init__(self, seed: int = 0, slip: Annotated[float, Field(ge=0, le=0.95)] = 0.4) -> None:
         self._greedy, self._rng, self.slip = GreedyAgent(seed), random.Random(seed), slip
 
     def explain(self, view: View) -> Explanation:

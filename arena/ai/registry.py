@@ -76,10 +76,13 @@ AGENTS = {
     ),
 }
 
+# From the tournament in docs/champion.md.
 LEVELS = (
-    Level("beginner", "random", {}, 0),
-    Level("normal", "greedy", {}, 600),
-    Level("hard", "tree", {}, 800),
+    Level("beginner", "novice", {"slip": 0.55}, 130),
+    Level("easy", "greedy", {}, 330),
+    Level("normal", "tree", {}, 460),
+    Level("hard", "tactician", {}, 590),
+    Level("champion", "champion", {}, 700),
 )
 
 

@@ -30,7 +30,7 @@ def unit_json(content: bytes, rules: Rules, known_teams: tuple[int, ...], derive
     """One unit's record as JSON. It depends on nothing but the arguments, so a caller may cache it."""
     unit = UnitInfo(content, rules)
     is_known = unit.team in known_teams or unit.traits & REVEALED
-    obj = {
+    obj: dict[str, Any] = {
         "role": unit.role,
         "attributes": unit.attributes,
         "at": unit.at and [*unit.at],

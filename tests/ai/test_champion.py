@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 import torch
+from arena.training.value import ValueModule
 
 import arena
 from arena.ai.champion.analyst import Analyst, _guess
@@ -10,7 +11,6 @@ from arena.ai.champion.value import load_value_network
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
 from arena.league.review import review
-from arena.training.value import ValueModule
 from tests.scenario import Scenario, fighting_positions, unit
 
 

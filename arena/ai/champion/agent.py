@@ -25,9 +25,8 @@ _OWN_TURN = 1500  # of the node budget, the most that goes on finding this turn'
 _SHORTLIST = 128
 _RIVALS = 6
 _PRIOR = 4.0  # a line's value as it stands counts as this many roll-outs
-_MARGIN_WORTH, _TRUST, _IMPATIENCE = 1.0, 0.5, 100.0
-_PATIENCE = 5  # turns
-_OUT_OF_CAMP = 5  # cells
+_MARGIN_WORTH, _TRUST, _IMPATIENCE = 0.7, 0.3, 100.0
+_CLEAR_LEAD = 0.2  # in shares of a team's health
 _HOPELESS = 0.12  # a line this far behind the best gets no more of them
 
 
@@ -160,18 +159,12 @@ def _trust(view: View) -> float:
         sum(unit.health / unit.max_health for unit in side) / TEAM_SIZE
         for side in (view.allies, view.enemies)
     )
-    camp = divmod(START_CELLS[1 - view.team_to_act][1], SIDE)
-    # In the first round, a unit that has acted has far fewer initiative points than the one to act.
-    moved = [
-        unit
-        for unit in view.enemies
-        if view.turn >= UNITS or unit.initiative_points < view.me.initiative_points / 1.5
-    ]
-    strayed = [max(abs(unit.at[0] - camp[0]), abs(unit.at[1] - camp[1])) for unit in moved if unit.at]
-    at_home = max(0.0, 1 - sum(strayed) / len(strayed) / _OUT_OF_CAMP) if strayed else 0.0
-    return _TRUST + _IMPATIENCE * (
-        at_home * min(1, view.turn / _PATIENCE) ** 2 * ours**4 + max(0, ours - theirs) ** 3
-    )
+    x, y = divmod(START_CELLS[1 - view.team_to_act][1], SIDE)
+    strayed = [max(abs(unit.at[0] - x), abs(unit.at[1] - y)) for unit in view.enemies if unit.at]
+    # After the first round, an enemy that means to fight has come at least this far from its corner.
+    expected = min(5, 1.2 + 0.13 * view.turn) if view.turn >= UNITS else 0
+    stays_home = sum(strayed) < expected * len(strayed)
+    return _TRUST + _IMPATIENCE * (stays_home * ours**4 + max(0, ours - theirs - _CLEAR_LEAD) ** 2)
 
 
 def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:

@@ -65,7 +65,14 @@ class Guide:
         network = load_mlp()
         values = network.new_values()
         named = values[:FEATURE_COUNT].view(FEATURES)
-        self._arrays = (network.parameters, network.sizes, values, named, new_state(), np.empty(1, CHOICES))
+        self._arrays: tuple[Array, ...] = (
+            network.parameters,
+            network.sizes,
+            values,
+            named,
+            new_state(),
+            np.empty(1, CHOICES),
+        )
 
     def __call__(self, *search: Any) -> int:
         return _decide(*search, *self._arrays)

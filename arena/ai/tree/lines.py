@@ -27,7 +27,9 @@ def explain_search(tree: Array, rules: Rules, action: Action) -> Explanation:
         best.setdefault(whole[0], Line(whole, value - lines[0].value))
     return Explanation(
         action,
-        f"the best of {tree['tried'].item():,} positions that this turn can reach",
+        f"the best of {tree['tried'].item() + 1:,} positions that this turn can reach"
+        if len(lines) > 1
+        else "nothing else would change anything",
         values={first: line.value for first, line in best.items()},
         measure="gain",
         lines=list(best.values())[:_SHOWN],
