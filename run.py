@@ -40,7 +40,7 @@ def install(extra: str = "") -> None:
     if not any(VENV.glob("installed-*")):
         venv.create(VENV, with_pip=True)
     target = f".[{extra}]" if extra else "."
-    run("pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile", "--editable", target)
+    run("pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
     stamp.write_text(wanted)
 
 

@@ -39,7 +39,7 @@ def test_every_module_belongs_to_a_layer():
     assert parts == set(HEIGHT)
 
 
-@pytest.mark.parametrize("part", HEIGHT)
+@pytest.mark.parametrize("part", sorted(HEIGHT))
 def test_a_layer_imports_only_from_those_before_it(part):
     used = {
         name.split(".")[1] for path in sources(part) for name in imports(path) if name.startswith("arena.")

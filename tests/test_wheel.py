@@ -31,7 +31,7 @@ def home(tmp_path_factory):
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "wheel", "--no-deps", "-w", home, home / "source"], check=True)
     python = program(home, "python")
-    subprocess.run([*pip, "--python", python, "install", "--no-compile", *home.glob("*.whl")], check=True)
+    subprocess.run([*pip, "--python", python, "install", *home.glob("*.whl")], check=True)
     return home
 
 
