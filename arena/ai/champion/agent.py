@@ -24,6 +24,7 @@ from arena.engine.vocabulary import END_TURN, TEAM_SIZE, UNITS
 _OWN_TURN = 1500  # of the node budget, the most that goes on finding this turn's lines
 _SHORTLIST = 128
 _RIVALS = 6
+_LEAST_ROUND = 20  # what a round counts for when the battle ends so soon that it scores no positions
 _PRIOR = 4.0  # a line's value as it stands counts as this many roll-outs
 _MARGIN_WORTH, _TRUST, _IMPATIENCE = 0.7, 0.3, 100.0
 _CLEAR_LEAD = 0.2  # in shares of a team's health
@@ -108,7 +109,7 @@ class ChampionAgent:
         values, risks = judged[:count].T.tolist()
         running, rounds, cost = list(range(count)), 0, 0
         turns = _turns_to_reply(view)
-        while time.perf_counter() < deadline:
+        while rounds < self.nodes // _LEAST_ROUND and time.perf_counter() < deadline:
             best = max(values[line] for line in running)
             running = [line for line in running if values[line] > best - _HOPELESS / (1 + rounds / _PRIOR)]
             spent = self.last_nodes
