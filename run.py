@@ -10,6 +10,7 @@ import contextlib
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -59,6 +60,8 @@ def main(words: list[str]) -> None:
     if words[:1] == ["test"]:
         install("dev")
         install_js_client()
+        # Some tests press Ctrl-C, which children would ignore if a shell started this in the background.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *words[1:])
     elif words == ["lint"]:
         install("dev")
