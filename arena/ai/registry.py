@@ -78,11 +78,11 @@ AGENTS = {
 
 # From the tournament in docs/champion.md.
 LEVELS = (
-    Level("beginner", "novice", {"slip": 0.55}, 130),
-    Level("easy", "greedy", {}, 330),
-    Level("normal", "tree", {}, 460),
-    Level("hard", "tactician", {}, 590),
-    Level("champion", "champion", {}, 700),
+    Level("beginner", "novice", {"slip": 0.55}, 240),
+    Level("easy", "greedy", {}, 490),
+    Level("normal", "tree", {}, 640),
+    Level("hard", "tactician", {}, 790),
+    Level("champion", "champion", {}, 965),
 )
 
 
