@@ -92,6 +92,8 @@ def fit(
     torch.set_num_threads(threads if batch_size >= _SHARED_BATCH else 1)
     # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
     torch.set_flush_denormal(True)
+    precision = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")  # bfloat16 products, on hardware that has them
     while not _is_done(history, schedule):
         began = time.perf_counter()
         optimiser.param_groups[0]["lr"] = schedule.rate * _SLOWDOWN ** _setbacks(history)
@@ -114,6 +116,7 @@ def fit(
             state.save(module, optimiser, best, history, force=_is_done(history, schedule))
         on_epoch(history[-1])
     torch.set_flush_denormal(False)
+    torch.set_float32_matmul_precision(precision)
     torch.set_num_threads(threads)
     module.load_state_dict(best)
     return history
