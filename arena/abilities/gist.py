@@ -1,7 +1,7 @@
 """Rough sizes of abilities and pulses, read off their steps, for AIs to size up a position without playing it."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from arena.abilities import schema
 from arena.abilities.formulas import Formula, linear
@@ -12,12 +12,11 @@ _TYPICAL = {
     "": 0, "stacks": 1, "amount": 0, "age": 3, "dealt": 1000, "max_health": 7500, "max_mana": 5500,
     "max_energy": 1200, "cooldown_total": 20, "effect_count": 2,
 }  # fmt: skip
+_WEAPON_BLOW = 600.0
 
 
 @dataclass
 class _Gist:
-    """In the field order of `tables.GIST`."""
-
     weapon: float = 0.0
     physical: float = 0.0
     magic: float = 0.0
@@ -26,6 +25,11 @@ class _Gist:
     reach: int = 0
     stacking: bool = False
 
+    def row(self) -> tuple[float, ...]:
+        """In the field order of `tables.GIST`."""
+        force = (self.weapon * _WEAPON_BLOW + self.physical) * (1 + self.per_amount) + self.magic
+        return force, *vars(self).values()
+
 
 def ability_gist(
     file: schema.AbilitiesFile, ability: schema.Ability, rank: int, reach: int
@@ -33,14 +37,14 @@ def ability_gist(
     """All that one use does to one unit, with every pulse of the effects it applies."""
     gist = _Gist(reach=reach)
     _add(gist, file, ability.do, rank, 1.0, 0)
-    return astuple(gist)
+    return gist.row()
 
 
 def pulse_gist(effect: schema.Effect, rank: int) -> tuple[float, ...]:
     """An average pulse of one stack."""
     gist = _Gist()
     _add(gist, None, effect.pulse, rank, 1.0, _pulses(effect, rank))
-    return astuple(gist)
+    return gist.row()
 
 
 def _pulses(effect: schema.Effect, rank: int) -> float:

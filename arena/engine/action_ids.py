@@ -4,68 +4,85 @@
 itself, its two allies, the three enemies. For team 1 x and y are swapped, so both sides see one game.
 """
 
+import itertools
+
+import numpy as np
+
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
 from arena.engine.board import DIRECTIONS, mirrored
 from arena.engine.desk import this_thread
 from arena.engine.kernel import entry, kernel
-from arena.engine.legality import find_slot
-from arena.engine.state import CELLS, SIDE, Array, State
-from arena.engine.vocabulary import AIMS, AT_UNIT, END_TURN, MOVE_VERB, NONE, SLOTS, TEAM_SIZE, UNITS
+from arena.engine.legality import (
+    Uses,
+    can_act,
+    can_move,
+    first_code,
+    is_open,
+    legal_uses,
+    list_jumps,
+    lowest_bit,
+)
+from arena.engine.state import CELLS, Array, State
+from arena.engine.tables import Tables
+from arena.engine.vocabulary import AIMS, AT_UNIT, END_TURN, MOVE_VERB, SLOTS, TEAM_SIZE, UNITS
+from arena.engine.work import Work
 
 FIRST_MOVE = 1
 FIRST_USE = FIRST_MOVE + len(DIRECTIONS)
 FIRST_JUMP = FIRST_USE + SLOTS * UNITS
 ACTION_IDS = FIRST_JUMP + CELLS
 
-
-@kernel
-def relative_unit(active: int, place: int) -> int:
-    """The index of the unit at this place in the order: active unit, its allies, the enemies."""
-    first = active // TEAM_SIZE * TEAM_SIZE
-    return first + (active + place) % TEAM_SIZE if place < TEAM_SIZE else place - first
-
-
-@kernel
-def action_id(battle: State, code: int) -> int:
-    """The id of a legal action."""
-    if code == END_TURN:
-        return 0
-    unit = battle.units[battle.active]
-    verb, aim = code // AIMS, code % AIMS
-    if aim >= AT_UNIT:
-        target = aim - AT_UNIT
-        is_ally = target // TEAM_SIZE == unit.team
-        place = (target - unit.index) % TEAM_SIZE if is_ally else TEAM_SIZE + target % TEAM_SIZE
-        return FIRST_USE + find_slot(unit, verb) * UNITS + place
-    here, there = (mirrored(unit.cell), mirrored(aim)) if unit.team else (int(unit.cell), aim)
-    if verb != MOVE_VERB:
-        return FIRST_JUMP + there
-    around = (there // SIDE - here // SIDE + 1) * 3 + there % SIDE - here % SIDE + 1
-    return FIRST_MOVE + around - (around > 4)
+# By the unit to act: the unit at each place in the order of targets, and each unit's place.
+UNIT_AT = np.array(
+    [
+        [*np.roll(own, -member), *others]
+        for own, others in itertools.permutations(np.arange(UNITS).reshape(2, TEAM_SIZE))
+        for member in range(TEAM_SIZE)
+    ],
+    np.int8,
+)
+_PLACE_OF = UNIT_AT.argsort().astype(np.int8)
+# By team: the board's direction for each one that the team sees.
+TURNED = np.array([[DIRECTIONS.index(step[::order]) for step in DIRECTIONS] for order in (1, -1)], np.int8)
 
 
 @kernel
-def fill_ids(battle: State, legal: Array, count: int, codes: Array, mask: Array) -> None:
+def fill_ids(battle: State, tables: Tables, work: Work, legal: Uses, codes: Array, mask: Array) -> None:
     """For each id: its code, and whether it is legal. With two jumps ready, a cell's id means the later."""
     for number in range(ACTION_IDS):
         mask[number] = False
-    for place in range(count):
-        number = action_id(battle, legal[place])
-        codes[number] = legal[place]
-        mask[number] = True
+    codes[0], mask[0] = END_TURN, True
+    unit = battle.units[battle.active]
+    may_move = can_act(unit) & can_move(unit)
+    for place in range(FIRST_USE - FIRST_MOVE):
+        cell = tables.neighbours[unit.cell, TURNED[unit.team, place]]
+        codes[FIRST_MOVE + place] = MOVE_VERB * AIMS + cell
+        mask[FIRST_MOVE + place] = is_open(battle, unit, cell) & may_move
+    uses, jumps = legal
+    while uses:
+        slot, target = lowest_bit(uses) // UNITS, lowest_bit(uses) % UNITS
+        number = FIRST_USE + slot * UNITS + _PLACE_OF[unit.index, target]
+        codes[number], mask[number] = first_code(unit, slot) + AT_UNIT + target, True
+        uses &= uses - 1
+    while jumps:
+        for place in range(list_jumps(battle, tables, unit, lowest_bit(jumps), work.legal, 0)):
+            cell = work.legal[place] % AIMS
+            number = FIRST_JUMP + (mirrored(cell) if unit.team else cell)
+            codes[number], mask[number] = work.legal[place], True
+        jumps &= jumps - 1
 
 
 @entry
-def _number(state: Array, work: Array, count: int) -> None:
-    for place in range(count):
-        work[0].legal[place] = action_id(state[0], work[0].legal[place])
+def _fill(state: Array, tables: Array, work: Array, codes: Array, mask: Array) -> None:
+    fill_ids(state[0], tables[0], work[0], legal_uses(state[0], tables[0]), codes, mask)
 
 
 def legal_by_id(source: Battle | View) -> dict[int, Action]:
     """The legal actions under their ids."""
-    legal = source.legal_actions()
-    desk = this_thread.desk
-    desk.advance(source.state, source.rules.tables, desk.work, NONE, 0.0)
-    _number(source.state, desk.work, len(legal))
-    return dict(zip(desk.codes[: len(legal)], legal, strict=True))
+    if source.result or getattr(source, "team", source.team_to_act) != source.team_to_act:
+        return {}
+    codes, mask = np.empty(ACTION_IDS, np.int16), np.empty(ACTION_IDS, np.bool_)
+    _fill(source.state, source.rules.tables, this_thread.desk.work, codes, mask)
+    ids = mask.nonzero()[0]
+    return dict(zip(ids.tolist(), map(source.rules.action_at, codes[ids].tolist()), strict=True))

@@ -9,8 +9,9 @@ from arena.engine.battle import Battle
 from arena.engine.encoding import encode_battle
 from arena.engine.features import FEATURE_COUNT, FEATURES
 from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import list_legal
+from arena.engine.legality import Uses, legal_uses
 from arena.engine.play import play
+from arena.engine.prefetch import prefetch
 from arena.engine.refusals import IllegalActionError, Refusal
 from arena.engine.rules import Rules
 from arena.engine.setup import Setup, deal
@@ -23,6 +24,7 @@ from arena.engine.work import Work, new_work
 # Below this, waking a thread costs more than it saves.
 _BATTLES_PER_THREAD = 512
 RESTART = -1
+_NO_IDS = np.empty(0, np.int64)
 
 LANE = record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=("i2", ACTION_IDS))
 
@@ -46,7 +48,7 @@ def step_lane(
     lane: Any,
     mask: Array,
     number: int,
-) -> None:
+) -> Uses:
     """Play one action, start a new battle if that ends this one, and list what is legal next."""
     battle = battles[index]
     if number != RESTART:
@@ -59,16 +61,33 @@ def step_lane(
         deal(battles, index, tables, setup, seed, lane.episode << 32 | index)
         lane.episode += 1
     lane.to_act = battle.active // TEAM_SIZE
-    fill_ids(battle, work.legal, list_legal(battle, tables, work.legal), lane.codes, mask)
+    legal = legal_uses(battle, tables)
+    fill_ids(battle, tables, work, legal, lane.codes, mask)
+    return legal
 
 
 @long_entry
-def _step_range(
-    battles: Array, tables: Array, work: Array, setup: Array, seed: int,
-    lanes: Array, masks: Array, ids: Array, start: int, stop: int,
+def _work_range(
+    battles: Array, tables: Array, work: Array, spare: Array, setup: Array, seed: int, lanes: Array, masks: Array,
+    named: Array, values: Array, ids: Array, observes: bool, start: int, stop: int,
 ) -> None:  # fmt: skip
+    """Step, unless `ids` is empty, and observe. A large batch outgrows the cache, so one pass does both."""
     for index in range(start, stop):
-        step_lane(battles, index, tables[0], work[0], setup[0], seed, lanes[index], masks[index], ids[index])
+        prefetch(battles, index + 1)
+        if len(ids):
+            prefetch(lanes, index + 1)
+            prefetch(masks, index + 1)
+            if observes:
+                prefetch(values, index)
+            lane, mask = lanes[index], masks[index]
+            legal = step_lane(battles, index, tables[0], work[0], setup[0], seed, lane, mask, ids[index])
+        else:
+            legal = legal_uses(battles[index], tables[0])
+        if observes:
+            # A processor drops some of so many hints at once, and asking twice makes a large batch a fifth quicker.
+            prefetch(battles, index + 1)
+            prefetch(values, index + 1)
+            encode_battle(spare, battles[index], tables[0], work[0], legal, named[index], values[index])
 
 
 @long_entry
@@ -77,21 +96,6 @@ def _first_illegal(masks: Array, ids: Array) -> int:
         if not (0 <= ids[index] < ACTION_IDS and masks[index, ids[index]]):
             return index
     return NONE
-
-
-@long_entry
-def _observe_range(
-    battles: Array,
-    tables: Array,
-    work: Array,
-    spare: Array,
-    named: Array,
-    values: Array,
-    start: int,
-    stop: int,
-) -> None:
-    for index in range(start, stop):
-        encode_battle(spare, battles[index], tables[0], work[0], named[index], values[index])
 
 
 def not_ids(given: Any, count: int) -> IllegalActionError:
@@ -115,13 +119,14 @@ class Batch:
         self.states = np.zeros(count, BATTLE)
         self._setup, self._seed = setup, seed
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
-        self._work = [new_work() for _ in range(self._threads)]
+        self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
         self._lanes = np.zeros(count, LANE)
         self._masks = np.zeros((count, ACTION_IDS), np.bool_)
         self.masks = self._masks.view()
         self.masks.flags.writeable = False
         self._observations = np.empty((count, FEATURE_COUNT), np.float32)
-        self._is_observed = False
+        self._named = self._observations.view(FEATURES)[:, 0]
+        self._is_observed = self._is_wanted = False
         self._advance(np.full(count, RESTART, np.int64))
 
     def __len__(self) -> int:
@@ -133,25 +138,10 @@ class Batch:
 
     @property
     def observations(self) -> Array:
-        """float32[count, 520]: `encode` of each battle's view for the team to act. Worked out when asked for."""
+        """float32[count, 520]: `encode` of each battle's view for the team to act. Worked out only if asked for."""
         if not self._is_observed:
-            values = self._observations
-            named = values.view(FEATURES)[:, 0]
-
-            def job(thread: int, start: int, stop: int) -> None:
-                _observe_range(
-                    self.states,
-                    self.rules.tables,
-                    self._work[thread],
-                    new_state(),
-                    named,
-                    values,
-                    start,
-                    stop,
-                )
-
-            in_threads(job, len(self), self._threads)
-            self._is_observed = True
+            self._run(_NO_IDS, True)
+        self._is_wanted = True
         return self._observations
 
     def battle(self, index: int) -> Battle:
@@ -171,9 +161,15 @@ class Batch:
         return Outcome(*(self._lanes[name].copy() for name in ("reward", "done", "winner")))
 
     def _advance(self, ids: Array) -> None:
+        # Whoever read the last observations will read the next.
+        self._run(ids, self._is_wanted)
+        self._is_wanted = False
+
+    def _run(self, ids: Array, observes: bool) -> None:
         def job(thread: int, start: int, stop: int) -> None:
-            shared = (self.states, self.rules.tables, self._work[thread], self._setup, self._seed)
-            _step_range(*shared, self._lanes, self._masks, ids, start, stop)
+            shared = (self.states, self.rules.tables, *self._scratch[thread], self._setup, self._seed)
+            outputs = (self._lanes, self._masks, self._named, self._observations)
+            _work_range(*shared, *outputs, ids, observes, start, stop)
 
         in_threads(job, len(self), self._threads)
-        self._is_observed = False
+        self._is_observed = observes

@@ -31,14 +31,6 @@ from arena.engine.vocabulary import (
 )
 
 _BLIND = 2  # cells added to a gap when a wall is in the way
-_WEAPON_BLOW = 600.0
-
-
-@kernel
-def force(ability: Ability) -> float:
-    """The damage of an ability in anyone's hands, only good for comparing it with others."""
-    gist = ability.gist
-    return (gist.weapon * _WEAPON_BLOW + gist.physical) * (1 + gist.per_amount) + gist.magic
 
 
 @kernel
@@ -50,7 +42,7 @@ def best_ranges(tables: Tables, unit: Unit) -> tuple[int, int]:
     attack, strongest, support = 1, 0.0, NONE
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
-        strength = force(ability) * (1e-3 if unit.cooldowns[slot] else 1.0)
+        strength = ability.gist.force * (1e-3 if unit.cooldowns[slot] else 1.0)
         attack = int(ability.gist.reach) if strength > strongest else attack
         strongest = max(strongest, strength)
         helps = (ability.target == ALLY) | (ability.target == OTHER_ALLY) | (ability.target == ANY)
@@ -65,15 +57,40 @@ def known_cell(unit: Unit) -> int:
 
 
 @kernel
+def _miss(battle: State, tables: Tables, cell: int, there: int, reach: int) -> int:
+    return abs(int(tables.distance[there, cell]) - reach) + _BLIND * (
+        not in_sight(battle, tables, cell, there)
+    )
+
+
+@kernel
+def _counts(other: Unit, unit: Unit, reach: int) -> bool:
+    return (other.health > 0) & (other.index != unit.index) & (reach != NONE)
+
+
+@kernel
 def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: int) -> int:
     """From this cell, how far the team's other living units are from lying at `reach`, summed."""
     total = 0
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
-        there = known_cell(battle.units[index])
-        counts = (battle.units[index].health > 0) & (index != unit.index) & (reach != NONE)
-        blind = not in_sight(battle, tables, cell, there)
-        total += counts * (abs(tables.distance[cell, there] - reach) + _BLIND * blind)
+        other = battle.units[index]
+        total += _counts(other, unit, reach) * _miss(battle, tables, cell, known_cell(other), reach)
     return total
+
+
+@kernel
+def gaps_around(battle: State, tables: Tables, unit: Unit, team: int, reach: int) -> int:
+    """The `gap` from each cell next to the unit, a byte for each direction."""
+    packed = 0
+    for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
+        if _counts(battle.units[index], unit, reach):
+            there = known_cell(battle.units[index])
+            for direction in range(8):
+                packed += (
+                    _miss(battle, tables, tables.neighbours[unit.cell, direction], there, reach)
+                    << 8 * direction
+                )
+    return packed
 
 
 @kernel

@@ -26,7 +26,8 @@ def geometry() -> dict[str, Array]:
     distance[NOWHERE, NOWHERE] = 0
     blockers = np.zeros((PLACES, PLACES, 2), np.int64)
     blockers[:CELLS, :CELLS] = _blocking(x, y).reshape(CELLS, CELLS, 2, HALF) @ (1 << np.arange(HALF))
-    return {"neighbours": neighbours, "distance": distance, "blockers": blockers}
+    # By the cell looked at first: AIs look at one unit from many cells, which then share cache lines.
+    return {"neighbours": neighbours, "distance": distance, "blockers": blockers.swapaxes(0, 1)}
 
 
 def _blocking(x: Array, y: Array) -> Array:
@@ -43,10 +44,8 @@ def _blocking(x: Array, y: Array) -> Array:
 
 @kernel
 def in_sight(battle: State, tables: Tables, here: int, there: int) -> bool:
-    walls = (
-        tables.blockers[here, there, 0] & battle.walls[0] | tables.blockers[here, there, 1] & battle.walls[1]
-    )
-    return walls == 0
+    blockers = tables.blockers[there, here]
+    return blockers[0] & battle.walls[0] | blockers[1] & battle.walls[1] == 0
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Which actions are legal, and why the others are not. Nothing here depends on what a view hides."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from arena.engine.board import FAR, sight_distance
@@ -28,11 +30,20 @@ from arena.engine.vocabulary import (
 ALLOWED, BATTLE_OVER, IS_DEAD, IS_STUNNED, IS_IMMOBILIZED, IS_DISARMED, IS_SILENCED, NOT_CARRIED = range(8)
 COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_OPEN, UNMET = range(8, 16)
 
+Uses: TypeAlias = tuple[
+    int, int
+]  # the legal targets of each slot in turn, and the slots that are ready to jump
+
 # A set of units is six bits, and several sets pack into one integer: one for each range, or each slot.
 _EVERY_RANGE = sum(1 << UNITS * reach for reach in range(FAR))
 # Powers of two leave distinct remainders by 67, which finds the place of a lone bit.
 _BIT_PLACE = np.zeros(67, np.int8)
 _BIT_PLACE[[pow(2, place, 67) for place in range(64)]] = range(64)
+
+
+@kernel
+def lowest_bit(bits: int) -> int:
+    return int(_BIT_PLACE[(bits & -bits) % 67])
 
 
 @kernel
@@ -107,37 +118,50 @@ def list_legal(battle: State, tables: Tables, codes: Array) -> int:
 
 
 @kernel
-def _first_code(unit: Unit, slot: int) -> int:
+def first_code(unit: Unit, slot: int) -> int:
     return (FIRST_ABILITY_VERB + unit.abilities[slot] // RANKS) * AIMS
 
 
 @kernel
-def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: int) -> int:
-    within, uses = _within(battle, tables, unit), 0
+def legal_uses(battle: State, tables: Tables) -> Uses:
+    unit = battle.units[battle.active]
+    if battle.reason != ONGOING or not can_act(unit):
+        return 0, 0
+    within, uses, jumps = _within(battle, tables, unit), 0, 0
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
         usable = -int(can_use(unit, ability, slot))
         targets = fitting(battle, unit, ability.target) & within >> UNITS * int(ability.range) & usable
-        if (ability.target == CELL) & (usable != 0):
-            count = _list_jumps(battle, unit, ability.range, _first_code(unit, slot), codes, count)
         if (ability.requires.kind != ALWAYS) & (targets != 0):
             for index in range(UNITS):
                 targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
         uses |= targets << UNITS * slot
+        jumps |= (int(ability.target == CELL) & usable) << slot
+    return uses, jumps
+
+
+@kernel
+def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: int) -> int:
+    uses, jumps = legal_uses(battle, tables)
+    while jumps:
+        count = list_jumps(battle, tables, unit, lowest_bit(jumps), codes, count)
+        jumps &= jumps - 1
     while uses:
-        place = _BIT_PLACE[(uses & -uses) % 67]
-        codes[count] = _first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
+        place = lowest_bit(uses)
+        codes[count] = first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
         count += 1
         uses &= uses - 1
     return count
 
 
 @kernel
-def _list_jumps(battle: State, unit: Unit, reach: int, first_code: int, codes: Array, count: int) -> int:
+def list_jumps(battle: State, tables: Tables, unit: Unit, slot: int, codes: Array, count: int) -> int:
+    """Add the jumps of a slot that is ready to the `count` codes so far, and return the new count."""
+    reach, first = tables.abilities[unit.abilities[slot]].range, first_code(unit, slot)
     x, y = unit.cell // SIDE, unit.cell % SIDE
     for to_x in range(max(0, x - reach), min(SIDE, x + reach + 1)):
         for to_y in range(max(0, y - reach), min(SIDE, y + reach + 1)):
-            codes[count] = first_code + to_x * SIDE + to_y
+            codes[count] = first + to_x * SIDE + to_y
             count += is_open(battle, unit, to_x * SIDE + to_y)
     return count
 

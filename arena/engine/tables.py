@@ -42,7 +42,16 @@ STEP = record(
 )
 
 # What a list of steps roughly comes to, before stats. The rules never read it; AIs size things up by it.
-GIST = record(weapon="f4", physical="f4", magic="f4", healing="f4", per_amount="f4", reach="i2", stacking="?")
+GIST = record(
+    force="f8",  # the damage in anyone's hands, only good for comparing abilities
+    weapon="f4",
+    physical="f4",
+    magic="f4",
+    healing="f4",
+    per_amount="f4",
+    reach="i2",
+    stacking="?",
+)
 
 ABILITY = record(
     energy="i4",

@@ -26,6 +26,35 @@ def test_masks_steps_and_observations_agree_with_single_battles():
         )
 
 
+def test_the_ids_stand_for_the_legal_actions_in_the_documented_order():
+    for battle, _ in fighting_positions(3):
+        me, legal = battle.units[battle.active], legal_by_id(battle)
+        first, order = 3 * me.team, -1 if me.team else 1
+        targets = [first + (me.index + step) % 3 for step in range(3)] + [3 - first + at for at in range(3)]
+        steps = [(dx, dy)[::order] for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy]
+        numbered = {}
+        for action in battle.legal_actions():
+            if action.type == "move":
+                numbered[1 + steps.index((action.to[0] - me.at[0], action.to[1] - me.at[1]))] = action
+            elif action.to:
+                numbered[51 + np.dot((10, 1)[::order], action.to)] = action
+            elif action.ability:
+                slot = [carried.id for carried in me.abilities].index(action.ability)
+                numbered[9 + 6 * slot + targets.index(action.target)] = action
+        assert legal == numbered | {0: arena.Action("end_turn")}
+        assert legal_by_id(battle.view(1 - me.team)) == {}
+
+
+def test_observations_are_the_same_whether_or_not_the_last_ones_were_read():
+    always, seldom, rng = arena.Batch(16), arena.Batch(16), np.random.default_rng(0)
+    for step in range(60):
+        values = always.observations
+        assert step % 7 > 1 or (seldom.observations == values).all()
+        ids = random_ids(always, rng)
+        always.step(ids)
+        seldom.step(ids)
+
+
 def test_a_finished_battle_is_replaced_by_a_new_one():
     batch = arena.Batch(3, rules=arena.load_rules(turn_limit=2))
     walls = batch.battle(0).walls

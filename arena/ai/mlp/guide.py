@@ -14,6 +14,7 @@ from arena.ai.tree.search import ROOT, TRIAL, Tree, expand, first_action, plant,
 from arena.engine.encoding import encode_battle
 from arena.engine.features import FEATURE_COUNT, FEATURES
 from arena.engine.kernel import kernel, long_entry
+from arena.engine.legality import legal_uses
 from arena.engine.state import Array, new_state
 from arena.engine.vocabulary import BEHAVIOURS, END_TURN
 
@@ -47,7 +48,8 @@ def _decide(
     appraise(appraisal[0], root, rules)
     plant(tree, rules, budget, depth, ENERGY_WORTH, evaluate(root, rules, appraisal[0], team, weights[0]))
     while True:
-        encode_battle(spare, tree.pool[tree.nodes[tree.parent].place], rules, tree.work[0], named[0], values)
+        battle = tree.pool[tree.nodes[tree.parent].place]
+        encode_battle(spare, battle, rules, tree.work[0], legal_uses(battle, rules), named[0], values)
         scores = values[forward(parameters, sizes, values) :]
         for behaviour in range(BEHAVIOURS):
             scores[behaviour] = 0.5 + 0.5 * np.tanh(scores[behaviour] / 2)

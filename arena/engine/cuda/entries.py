@@ -6,6 +6,7 @@ from arena.engine.action_ids import ACTION_IDS
 from arena.engine.batch import step_lane
 from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
 from arena.engine.encoding import encode_battle
+from arena.engine.legality import legal_uses
 from arena.engine.playouts import play_out, tally
 from arena.engine.setup import deal
 from arena.engine.state import Array
@@ -62,5 +63,5 @@ def observe_battles(
     forbid_fusing()
     thread = cuda.grid(1)
     for index in range(thread, len(battles), cuda.gridsize(1)):
-        spare = spares[thread : thread + 1]
-        encode_battle(spare, battles[index], tables[0], work[thread], named[index, 0], values[index])
+        spare, legal = spares[thread : thread + 1], legal_uses(battles[index], tables[0])
+        encode_battle(spare, battles[index], tables[0], work[thread], legal, named[index, 0], values[index])

@@ -70,7 +70,7 @@ class Survey:
         board, is_open = geometry(), np.zeros(PLACES, bool)
         is_open[:CELLS] = ~self.is_wall.ravel()
         low, high = self.is_wall.reshape(2, HALF) @ (1 << np.arange(HALF))
-        is_hidden = (board["blockers"][..., 0] & low | board["blockers"][..., 1] & high) != 0
+        is_hidden = (board["blockers"][..., 0] & low | board["blockers"][..., 1] & high).T != 0
         fire = (board["distance"] <= _FIRING_RANGE) & ~is_hidden & is_open & is_open[:, None]
         ducked = (fire[:, None] & is_hidden[board["neighbours"]]).sum(axis=2) * is_open[board["neighbours"]]
         return ducked.max(axis=1)[:CELLS].reshape(SIDE, SIDE)
