@@ -28,13 +28,19 @@ class Site:
         self.folder, self.words, self.log = folder, [*map(str, words)], folder / "site.log"
 
     def start(self, port=0):
+        self.launch(port)
+        self.wait_until_ready()
+
+    def launch(self, port=0):
         command = [sys.executable, "-m", "arena", *self.words, "--port", str(port)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
+
+    def wait_until_ready(self):
         deadline = time.monotonic() + 2 * PATIENCE
         while not (found := re.search(r"(http://127\.0\.0\.1:(\d+)\S*) ", self.log.read_text())):
             assert self.process.poll() is None and time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.1)
+            time.sleep(0.02)
         self.url, self.port = found[1], found[2]
 
     def stop(self):
