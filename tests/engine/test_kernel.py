@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.engine import kernel
+from arena.engine import kernel_cache
 from arena.engine.stats import floor
 from arena.league.match import play_match
 
@@ -36,15 +36,42 @@ def test_seeded_games_agree_with_the_compiler_on_and_off():
 
 
 def test_the_cache_key_changes_with_any_module_that_a_kernel_imports(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernel, "_PACKAGE", tmp_path)
+    monkeypatch.setattr(kernel_cache, "_PACKAGE", tmp_path)
     (tmp_path / "caller.py").write_text("from arena.middle import step")
     (tmp_path / "middle.py").write_text("from arena.figures import COST")
     keys = set()
     for cost in (1, 2):
         (tmp_path / "figures.py").write_text(f"COST = {cost}")
-        kernel._fingerprint.cache_clear()
-        keys.add(kernel._fingerprint(tmp_path / "caller.py"))
+        kernel_cache._fingerprint.cache_clear()
+        keys.add(kernel_cache._fingerprint(tmp_path / "caller.py"))
     assert len(keys) == 2
+
+
+OWN_KERNEL = """
+import sys
+import numpy as np
+from arena.engine.kernel import entry
+
+@entry
+def first(values):
+    return values[0]
+
+print(*(first(np.full(1, 2.5, kind)) for kind in sys.argv[1:]), "numba.np.arraymath" in sys.modules)
+"""
+
+
+def test_each_signature_is_kept_apart_and_loads_without_the_compilers_imports(tmp_path):
+    (tmp_path / "own.py").write_text(OWN_KERNEL)
+    for has_compiled in (True, False):
+        printed = python(tmp_path / "own.py", "i8", "f8", NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+        assert printed.split() == ["2", "2.5", str(has_compiled)]
+    assert len({file.parent for file in tmp_path.rglob("*.nbc")}) == 2
+
+
+def test_with_no_folder_to_write_in_nothing_is_kept_beside_the_source(tmp_path):
+    (tmp_path / "own.py").write_text(OWN_KERNEL)
+    assert python(tmp_path / "own.py", "f8", NUMBA_CACHE_DIR=str(tmp_path / "own.py/cache")).startswith("2.5")
+    assert list(tmp_path.rglob("*.nb?")) == []
 
 
 def test_calling_an_inner_kernel_from_python_is_an_error_and_not_a_crash():

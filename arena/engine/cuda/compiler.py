@@ -11,7 +11,8 @@ import numba_cuda
 from numba import cuda
 from numba.core.dispatcher import Dispatcher
 
-from arena.engine.kernel import keep_compiled, widened
+from arena.engine.kernel import widened
+from arena.engine.kernel_cache import cache_folder, is_writable
 
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 
@@ -61,5 +62,7 @@ def gpu_entry(function: Callable[..., None]) -> Any:
         return cuda.jit(function)
     # Optimising at link time would compile the code again, with fusing allowed.
     dispatcher = cuda.jit(_calling_device_functions(function), lto=False)
-    keep_compiled(dispatcher, f"-numba-cuda-{numba_cuda.__version__}")
+    if is_writable():
+        with cache_folder(function, f"numba-cuda {numba_cuda.__version__}"):
+            dispatcher.enable_caching()
     return dispatcher

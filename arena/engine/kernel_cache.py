@@ -1,0 +1,87 @@
+"""Keeping the kernels' machine code on disk, until their module or one that it imports changes."""
+
+import functools
+import hashlib
+import inspect
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import FunctionCache, NullCache
+
+CACHE = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("arena"))
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(rb"^from arena\.([\w.]+) import", re.MULTILINE)
+
+
+@functools.cache
+def _fingerprint(path: Path) -> str:
+    """Hash a module with all that it imports from Arena, since Numba's cache sees only the one file."""
+    source = path.read_bytes()
+    digest = hashlib.sha256(source + f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for name in _IMPORT.findall(source):
+        imported = _PACKAGE.joinpath(*name.decode().split(".")).with_suffix(".py")
+        if imported.exists():
+            digest.update(_fingerprint(imported).encode())
+    return digest.hexdigest()
+
+
+@functools.cache
+def is_writable() -> bool:
+    """If not, nothing is kept. Numba would fall back on a folder of its own, where code goes stale."""
+    try:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=CACHE).close()
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def cache_folder(function: Any, variant: object) -> Iterator[None]:
+    """Any cache that Numba opens meanwhile is in the folder for this version and variant of the function."""
+    path, users_folder = Path(inspect.getfile(function)), numba.config.CACHE_DIR
+    name = hashlib.sha256(f"{_fingerprint(path)} {variant}".encode()).hexdigest()[:16]
+    numba.config.CACHE_DIR = str(CACHE / f"{path.stem}-{name}")
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+@functools.cache
+def _announce() -> None:
+    kept = "It is kept, so this happens once."
+    lost = f"{CACHE} is not writable; to keep the result, set NUMBA_CACHE_DIR to a folder that is."
+    print("Compiling Arena for this machine.", kept if is_writable() else lost, file=sys.stderr)
+
+
+class KernelCache(NullCache):
+    """Numba's cache, with a folder for each signature and processor.
+
+    In one folder Numba numbers the files, and two processes that compile at once can take the same number.
+    """
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def _open(self, signature: Any, codegen: Any) -> FunctionCache:
+        with cache_folder(self._function, (signature, codegen.magic_tuple())):
+            return FunctionCache(self._function)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The public method first imports all that a compile could need, which is a quarter of a warm start.
+        kept = is_writable() and self._open(signature, context.codegen())._load_overload(signature, context)
+        if not kept:
+            _announce()
+        return kept or None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if is_writable():
+            self._open(signature, compiled.codegen).save_overload(signature, compiled)
