@@ -1,5 +1,6 @@
 """What an AI is, and how it may show its reasons."""
 
+import random
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -56,6 +57,11 @@ class Explanation:
         rows += [f"{value:12.2f}  {self.measure} of {action}" for action, value in self.values.items()]
         rows += [f"{line.value:12.2f}  {' > '.join(map(str, line.actions))}" for line in self.lines]
         return "\n".join(rows)
+
+
+def guess_seed(seed: int) -> int:
+    """An agent's seed, of any size, as one that kernels can take and add a turn to."""
+    return random.Random(seed).getrandbits(48)
 
 
 def choices(view: View) -> list[Action]:

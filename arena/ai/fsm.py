@@ -2,7 +2,6 @@
 
 import functools
 import json
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from arena.abilities.checking import AnyCase, Model, at, check, known
+from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation, choices
 from arena.ai.machines import Arrow, Machine, state_name
 from arena.ai.mlp.matcher import Matcher, class_table
@@ -29,7 +29,7 @@ from arena.engine.vocabulary import (
     UNITS,
 )
 from arena.errors import DataError
-from arena.files import FilePath, parse_json, read_json, write_whole
+from arena.files import FilePath, read_json, write_whole
 
 INPUT_NAMES = (*BEHAVIOUR_NAMES, "idle")
 IDLE = BEHAVIOURS
@@ -178,9 +178,7 @@ def _from_json(obj: Any, source: str) -> Machine:
 
 @functools.cache
 def _shipped() -> Machine:
-    return _from_json(
-        parse_json(files("arena.data").joinpath("fsm.json").read_bytes(), "fsm.json"), "fsm.json"
-    )
+    return load_machine(DATA / "fsm.json")
 
 
 def load_machine(path: FilePath | None = None) -> Machine:

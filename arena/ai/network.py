@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -49,9 +50,18 @@ def _add_rows(rows: Array, inputs: Array, outputs: Array) -> None:
                 outputs[unit] += value * row[unit]
 
 
+@kernel
+def forward_to_scores(parameters: Array, sizes: Array, values: Array) -> int:
+    """As `forward`, with a sigmoid on the outputs, in a form that cannot overflow."""
+    start = forward(parameters, sizes, values)
+    for place in range(start, start + sizes[len(sizes) - 1]):
+        values[place] = 0.5 + 0.5 * math.tanh(values[place] / 2)
+    return start
+
+
 @entry
-def _forward(parameters: Array, sizes: Array, values: Array) -> int:
-    return forward(parameters, sizes, values)
+def _forward_to_scores(parameters: Array, sizes: Array, values: Array) -> int:
+    return forward_to_scores(parameters, sizes, values)
 
 
 class Network:
@@ -77,9 +87,10 @@ class Network:
         return np.zeros(self._units, np.float32)
 
     def __call__(self, inputs: Array) -> Array:
+        """The scores, each from 0 to 1."""
         values = self.new_values()
         values[: self.sizes[0]] = inputs
-        return values[_forward(self.parameters, self.sizes, values) :]
+        return values[_forward_to_scores(self.parameters, self.sizes, values) :]
 
 
 def save_networks(

@@ -1,7 +1,6 @@
 """The `champion` agent."""
 
 import itertools
-import random
 import time
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, Line, choices
+from arena.ai.agent import Explanation, Line, choices, guess_seed
 from arena.ai.champion.planning import copy_line, guess_shrewdly, new_mind, plan
 from arena.ai.champion.rollouts import roll_out
 from arena.ai.champion.value import load_value_network
@@ -85,7 +84,7 @@ class ChampionAgent:
         weights: Path | None = None,
         evaluation: Literal["network", "hand"] = "network",
     ) -> None:
-        self.seed = random.Random(seed).getrandbits(48)
+        self.seed = guess_seed(seed)
         self.nodes, self.seconds = nodes, seconds
         self._mind = new_mind(load_value_network(weights) if evaluation == "network" else None)
         self._steps: dict[bytes, Action] = {}

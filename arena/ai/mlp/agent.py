@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation
 from arena.ai.mlp.matcher import Matcher
@@ -61,9 +59,7 @@ class MlpAgent:
     def scores(self, view: View) -> Array:
         """The seven behaviour scores, in the order of BEHAVIOUR_NAMES."""
         if self.module is None:
-            return 0.5 + 0.5 * np.tanh(
-                self.network(encode(view)) / 2
-            )  # the sigmoid, in a form that cannot overflow
+            return self.network(encode(view))
         import torch
 
         device = next((parameter.device for parameter in self.module.parameters()), "cpu")

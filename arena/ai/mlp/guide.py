@@ -4,19 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from arena.ai.appraisal import appraise
-from arena.ai.evaluation import evaluate
 from arena.ai.mlp.agent import load_mlp
 from arena.ai.mlp.matcher import CHOICES, Choices, measure
-from arena.ai.network import forward
-from arena.ai.tree.agent import ENERGY_WORTH, imagine
-from arena.ai.tree.search import ROOT, TRIAL, Tree, expand, first_action, plant, rate, try_next
+from arena.ai.network import forward_to_scores
+from arena.ai.tree.agent import begin, imagine, score
+from arena.ai.tree.search import TRIAL, Tree, expand, first_action, rate, try_next
 from arena.engine.encoding import encode_battle
 from arena.engine.features import FEATURE_COUNT, FEATURES
 from arena.engine.kernel import kernel, long_entry
 from arena.engine.legality import legal_uses
 from arena.engine.state import Array, new_state
-from arena.engine.vocabulary import BEHAVIOURS, END_TURN
+from arena.engine.vocabulary import END_TURN
 
 # An action is kept if its distance is within this of the least.
 SLACK = 0.5
@@ -43,19 +41,14 @@ def _decide(
 ) -> int:  # fmt: skip
     tree, rules = trees[0], tables[0]
     imagine(tree, view, rules, seed)
-    root = tree.pool[ROOT]
-    team = root.units[root.active].team
-    appraise(appraisal[0], root, rules)
-    plant(tree, rules, budget, depth, ENERGY_WORTH, evaluate(root, rules, appraisal[0], team, weights[0]))
+    begin(tree, rules, appraisal[0], weights[0], budget, depth)
     while True:
         battle = tree.pool[tree.nodes[tree.parent].place]
         encode_battle(spare, battle, rules, tree.work[0], legal_uses(battle, rules), named[0], values)
-        scores = values[forward(parameters, sizes, values) :]
-        for behaviour in range(BEHAVIOURS):
-            scores[behaviour] = 0.5 + 0.5 * np.tanh(scores[behaviour] / 2)
+        scores = values[forward_to_scores(parameters, sizes, values) :]
         _keep_nearest(tree, choices[0], measure(spare[0], rules, scores, choices[0]) + SLACK)
         while try_next(tree, rules):
-            rate(tree, evaluate(tree.pool[TRIAL], rules, appraisal[0], team, weights[0]))
+            rate(tree, score(tree, TRIAL, rules, appraisal[0], weights[0]))
         if not expand(tree, rules):
             return first_action(tree, tree.best)
 

@@ -1,16 +1,15 @@
 """From seven behaviour scores to an action: the legal one whose `useClass` is nearest."""
 
-import random
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.ai.agent import Explanation, choices
-from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
-from arena.ai.evaluation import Weights, evaluate
-from arena.ai.tree.agent import ENERGY_WORTH, WEIGHTS, imagine
-from arena.ai.tree.search import ROOT, TRIAL, Tree, plant, rate, this_thread, try_next
+from arena.ai.agent import Explanation, choices, guess_seed
+from arena.ai.appraisal import APPRAISAL, Appraisal
+from arena.ai.evaluation import Weights
+from arena.ai.tree.agent import WEIGHTS, begin, imagine, score
+from arena.ai.tree.search import TRIAL, Tree, rate, this_thread, try_next
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.behaviours import classify
@@ -75,10 +74,7 @@ def match(
     if tied == 1:
         return choices.codes[0]
     imagine(tree, view, tables, seed)
-    root = tree.pool[ROOT]
-    team = root.units[root.active].team
-    appraise(appraisal, root, tables)
-    plant(tree, tables, MAX_LEGAL, 1, ENERGY_WORTH, evaluate(root, tables, appraisal, team, weights))
+    begin(tree, tables, appraisal, weights, MAX_LEGAL, 1)
     may_end = choices.codes[tied - 1] == END_TURN
     tree.action_count = tied - may_end
     for place in range(tree.action_count):
@@ -86,7 +82,7 @@ def match(
     if not may_end:
         tree.nodes[0].value, tree.nodes[0].code = -np.inf, choices.codes[0]
     while try_next(tree, tables):
-        rate(tree, evaluate(tree.pool[TRIAL], tables, appraisal, team, weights))
+        rate(tree, score(tree, TRIAL, tables, appraisal, weights))
     return tree.nodes[tree.best].code
 
 
@@ -142,7 +138,7 @@ class Matcher:
     """Carries out behaviour scores, whoever gave them."""
 
     def __init__(self, seed: int = 0) -> None:
-        self.seed = random.Random(seed).getrandbits(48)
+        self.seed = guess_seed(seed)
         self._choices = np.empty(1, CHOICES)
         self._appraisal = np.zeros(1, APPRAISAL)
         self._weights = np.array([tuple(Weights())], WEIGHTS)

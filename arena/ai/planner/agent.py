@@ -1,12 +1,11 @@
 """`planner`: solves two programmes for the turn, and follows the plan with the better outlook."""
 
-import random
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, Line, choices
+from arena.ai.agent import Explanation, Line, choices, guess_seed
 from arena.ai.planner.measures import LENSES
 from arena.ai.planner.outlook import Outlook, look_ahead
 from arena.ai.planner.trials import TRIALS, run_trials
@@ -43,7 +42,7 @@ class PlannerAgent:
         mana: Share = 0.15,
         lasting: Share = 0.15,
     ) -> None:
-        self.seed = random.Random(seed).getrandbits(48)
+        self.seed = guess_seed(seed)
         self.mix = Mix(*(3 * share for share in _shares(damage=damage, survival=survival, control=control)))
         self.judging = _shares(score=score, mana=mana, lasting=lasting)
         self.rounds, self.discount = rounds, discount

@@ -1,13 +1,12 @@
 """`tactician`: `tree`'s search, under an evaluation made of influence maps."""
 
-import random
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, choices
+from arena.ai.agent import Explanation, choices, guess_seed
 from arena.ai.appraisal import appraise
 from arena.ai.tactician.briefing import BRIEFING, Briefing, brief
 from arena.ai.tactician.components import COMPONENTS, SHEET, WORTH, evaluate, influence_on, spread, take_stock
@@ -140,7 +139,7 @@ class TacticianAgent:
         weights: Path | Weights | None = None,
         routes: bool = True,
     ) -> None:
-        self.seed = random.Random(seed).getrandbits(48)
+        self.seed = guess_seed(seed)
         self.nodes = nodes
         self._weights = (weights if isinstance(weights, Weights) else load_weights(weights)).as_record()
         emphases = {"goal": goal, "worth": worth, "combat": combat, "defence": defence, "offence": offence}

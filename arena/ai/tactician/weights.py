@@ -2,15 +2,15 @@
 
 import functools
 import json
-from importlib.resources import files
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
 from arena.abilities.checking import AnyCase, Model, check
+from arena.abilities.loading import DATA
 from arena.engine.state import Array, record
-from arena.files import FilePath, parse_json, read_json, write_whole
+from arena.files import FilePath, read_json, write_whole
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=0, le=1000)]
@@ -85,13 +85,16 @@ class _WeightsFile(Model):
     weights: Weights
 
 
+def _read(path: FilePath) -> Weights:
+    return check(_WeightsFile, read_json(path), str(path)).weights
+
+
 @functools.cache
 def _shipped() -> Weights:
-    content = files("arena.data").joinpath("tactician.json").read_bytes()
-    return check(_WeightsFile, parse_json(content, "tactician.json"), "tactician.json").weights
+    return _read(DATA / "tactician.json")
 
 
 def load_weights(path: FilePath | None = None) -> Weights:
     """The shipped weights, with those that the file names in their place."""
-    given = check(_WeightsFile, read_json(path), str(path)).weights if path else Weights()
+    given = _read(path) if path else Weights()
     return _shipped().model_copy(update=given.model_dump(exclude_unset=True))

@@ -1,13 +1,12 @@
 """`tree` and `greedy`: the search with the hand-written evaluation, a whole turn deep or one action deep."""
 
-import random
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, choices
+from arena.ai.agent import Explanation, choices, guess_seed
 from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
 from arena.ai.evaluation import Weights, evaluate
 from arena.ai.tree.lines import all_lines, draw_tree, explain_search
@@ -29,6 +28,7 @@ from arena.engine.kernel import kernel, long_entry
 from arena.engine.secrecy import guess
 from arena.engine.state import Array, record
 from arena.engine.tables import Tables
+from arena.engine.vocabulary import TEAM_SIZE
 
 ENERGY_WORTH = 3.0
 # The weights travel as a record, so that trying others compiles nothing.
@@ -36,14 +36,24 @@ WEIGHTS = record(**dict.fromkeys(Weights._fields, "f8"))
 
 
 @kernel
+def begin(tree: Tree, tables: Tables, appraisal: Appraisal, weights: Any, budget: int, depth: int) -> None:
+    """Appraise `tree.pool[ROOT]` and plant the tree there."""
+    appraise(appraisal, tree.pool[ROOT], tables)
+    plant(tree, tables, budget, depth, ENERGY_WORTH, score(tree, ROOT, tables, appraisal, weights))
+
+
+@kernel
+def score(tree: Tree, place: int, tables: Tables, appraisal: Appraisal, weights: Any) -> float:
+    """A position of the pool, for the team to act at the root."""
+    return evaluate(tree.pool[place], tables, appraisal, tree.pool[ROOT].active // TEAM_SIZE, weights)
+
+
+@kernel
 def search(tree: Tree, tables: Tables, appraisal: Appraisal, weights: Any, budget: int, depth: int) -> None:
     """Search from `tree.pool[ROOT]`, for the team to act."""
-    root = tree.pool[ROOT]
-    team = root.units[root.active].team
-    appraise(appraisal, root, tables)
-    plant(tree, tables, budget, depth, ENERGY_WORTH, evaluate(root, tables, appraisal, team, weights))
+    begin(tree, tables, appraisal, weights, budget, depth)
     while grow(tree, tables):
-        rate(tree, evaluate(tree.pool[TRIAL], tables, appraisal, team, weights))
+        rate(tree, score(tree, TRIAL, tables, appraisal, weights))
 
 
 @kernel
@@ -83,7 +93,7 @@ class TreeAgent:
     def __init__(
         self, seed: int = 0, nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 3000, guide: bool = False
     ) -> None:
-        self.seed = random.Random(seed).getrandbits(48)
+        self.seed = guess_seed(seed)
         self.nodes = nodes
         self.last_nodes = 0
         self._appraisal = np.zeros(1, APPRAISAL)
