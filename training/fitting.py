@@ -4,7 +4,8 @@ import dataclasses
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -88,38 +89,48 @@ def fit(
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
     batch_size = max(1, min(schedule.batch_size, len(training) // _MIN_BATCHES))
-    threads = torch.get_num_threads()
+    with _tuned_for(batch_size):
+        while not _is_done(history, schedule):
+            began = time.perf_counter()
+            optimiser.param_groups[0]["lr"] = schedule.rate * _SLOWDOWN ** _setbacks(history)
+            shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
+            total = torch.zeros((), device=device)
+            for rows in training[torch.randperm(len(training), generator=shuffler)].split(batch_size):
+                optimiser.zero_grad()
+                error = loss(rows)
+                error.backward()
+                optimiser.step()
+                total += error.detach() * len(rows)
+            training_loss = (
+                mean_loss(loss, training) if schedule.target_error else total.item() / len(training)
+            )
+            if not math.isfinite(training_loss):
+                raise DataError(f"training diverged in epoch {len(history) + 1}; lower the rate")
+            validation_loss = mean_loss(loss, validation) if len(validation) else None
+            history.append(Epoch(training_loss, validation_loss, time.perf_counter() - began))
+            if _since_best(history) == 0:
+                best = {name: values.clone() for name, values in module.state_dict().items()}
+            if state:
+                state.save(module, optimiser, best, history, force=_is_done(history, schedule))
+            on_epoch(history[-1])
+    module.load_state_dict(best)
+    return history
+
+
+@contextmanager
+def _tuned_for(batch_size: int) -> Iterator[None]:
+    """These settings are the whole process's, so they are put back."""
+    threads, precision = torch.get_num_threads(), torch.get_float32_matmul_precision()
     torch.set_num_threads(threads if batch_size >= _SHARED_BATCH else 1)
     # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
     torch.set_flush_denormal(True)
-    precision = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision("medium")  # bfloat16 products, on hardware that has them
-    while not _is_done(history, schedule):
-        began = time.perf_counter()
-        optimiser.param_groups[0]["lr"] = schedule.rate * _SLOWDOWN ** _setbacks(history)
-        shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
-        total = torch.zeros((), device=device)
-        for rows in training[torch.randperm(len(training), generator=shuffler)].split(batch_size):
-            optimiser.zero_grad()
-            error = loss(rows)
-            error.backward()
-            optimiser.step()
-            total += error.detach() * len(rows)
-        training_loss = mean_loss(loss, training) if schedule.target_error else total.item() / len(training)
-        if not math.isfinite(training_loss):
-            raise DataError(f"training diverged in epoch {len(history) + 1}; lower the rate")
-        validation_loss = mean_loss(loss, validation) if len(validation) else None
-        history.append(Epoch(training_loss, validation_loss, time.perf_counter() - began))
-        if _since_best(history) == 0:
-            best = {name: values.clone() for name, values in module.state_dict().items()}
-        if state:
-            state.save(module, optimiser, best, history, force=_is_done(history, schedule))
-        on_epoch(history[-1])
-    torch.set_flush_denormal(False)
-    torch.set_float32_matmul_precision(precision)
-    torch.set_num_threads(threads)
-    module.load_state_dict(best)
-    return history
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_float32_matmul_precision(precision)
+        torch.set_num_threads(threads)
 
 
 def _since_best(history: list[Epoch]) -> int:
