@@ -4,16 +4,15 @@ import codecs
 import gzip
 import itertools
 import logging
-import os
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import orjson
 
 from arena.errors import DataError
-from arena.files import MAX_BYTES, FilePath
+from arena.files import MAX_BYTES, FilePath, replacing, sync
 
 MAX_BLANK_RUN = 10_000
 _GZIP = b"\x1f\x8b"
@@ -24,7 +23,7 @@ class _TornEndError(Exception):
     pass
 
 
-def _is_gzip(path: Path) -> bool:
+def is_gzip(path: Path) -> bool:
     if not path.exists() or path.stat().st_size < len(_GZIP):
         return path.suffix.lower() == ".gz"
     with path.open("rb") as file:
@@ -34,7 +33,7 @@ def _is_gzip(path: Path) -> bool:
 def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     number = blanks = 0
     try:
-        file: Any = gzip.open(path) if _is_gzip(path) else path.open("rb")  # noqa: SIM115
+        file: Any = gzip.open(path) if is_gzip(path) else path.open("rb")  # noqa: SIM115
         with file:
             while written := file.readline(MAX_BYTES):
                 number += 1
@@ -85,25 +84,12 @@ def pack(lines: Iterable[bytes], compressed: bool) -> bytes:
     return gzip.compress(text, 3, mtime=0) if compressed else text
 
 
-def rewrite(path: FilePath, keep: int | None = None) -> None:
-    """Leave only the whole lines, or the first `keep` of them. The file changes in one step."""
-    target = Path(path)
-    partial, compressed = target.with_name(f".{target.name}.partial"), _is_gzip(target)
-    lines = (line for _, line in itertools.islice(read_lines(target), keep))
-    try:
-        with partial.open("wb") as file:
-            while block := list(itertools.islice(lines, 1000)):
-                file.write(pack(block, compressed))
-            _sync(file)
-        lines.close()
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _sync(file: IO[bytes]) -> None:
-    file.flush()
-    os.fsync(file.fileno())
+def rewrite(path: FilePath, lines: Iterable[bytes]) -> None:
+    """Replace the file in one step. `lines` may be read from it meanwhile."""
+    compressed, waiting = is_gzip(Path(path)), iter(lines)
+    with replacing(path) as file:
+        while block := list(itertools.islice(waiting, 1000)):
+            file.write(pack(block, compressed))
 
 
 class Appender:
@@ -113,9 +99,13 @@ class Appender:
         self.path = Path(path)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
-        self.compressed = _is_gzip(self.path)
+        self.compressed = is_gzip(self.path)
+        self._mend()
+
+    def _mend(self) -> None:
         if not self._ends_cleanly():
-            rewrite(self.path)
+            rewrite(self.path, (line for _, line in read_lines(self.path)))
+        self._size = self.path.stat().st_size
 
     def _ends_cleanly(self) -> bool:
         last = b"\n"
@@ -132,6 +122,24 @@ class Appender:
 
     def append(self, packed: bytes) -> None:
         """Add what `pack` made. It is on the disk when this returns."""
+        if self.path.stat().st_size != self._size:  # something else has written to it
+            self._mend()
         with self.path.open("ab") as file:
             file.write(packed)
-            _sync(file)
+            sync(file)
+            self._size = file.tell()
+
+    def take_back(self, lines: list[bytes]) -> bool:
+        """Remove the lines of the last append. False, with nothing done, if the file does not end with them."""
+        packed = pack(lines, self.compressed)
+        with self.path.open("r+b") as file:
+            start = file.seek(max(0, self.path.stat().st_size - len(packed)))
+            if file.read() == packed:
+                self._size = file.truncate(start)
+                sync(file)
+                return True
+        # A rewrite since then will have compressed them along with others.
+        held = [line for _, line in read_lines(self.path)]
+        if is_last := held[-len(lines) :] == lines:
+            rewrite(self.path, held[: -len(lines)])
+        return is_last

@@ -1,8 +1,7 @@
 """Sample files as arrays to train on. Each view is encoded here, so the inputs are always today's."""
 
 import hashlib
-import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,19 +9,17 @@ import numpy as np
 
 from arena.ai.mlp import encode
 from arena.ai.mlp.matcher import class_table
-from arena.ai.samples import LineReader, Pair, Sample, is_rules_line
+from arena.ai.samples import Pair, Sample
 from arena.engine.dice import derive_seed
 from arena.engine.features import FEATURE_COUNT
 from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.league.executor import run_jobs
-from arena.lines import read_lines
+from arena.league.sample_files import map_samples
 
 from .pairs import read_pairs
 
 MAX_CLASSES = 12  # distinct useClass vectors kept for a position
-_LINES_PER_JOB = 1000
 
 
 class Dataset(NamedTuple):
@@ -65,26 +62,13 @@ def to_dataset(samples: Iterable[Sample | Pair]) -> Dataset:
     return Dataset(inputs.astype(np.float16), classes, counts, battles)
 
 
-def _encode_lines(job: tuple[str, list[tuple[int, bytes]]]) -> Dataset:
-    reader = LineReader(job[0])
-    return to_dataset(filter(None, itertools.starmap(reader.read, job[1])))
-
-
-def _jobs(paths: Iterable[Path]) -> Iterator[tuple[str, list[tuple[int, bytes]]]]:
-    for path in paths:
-        lines, definitions = read_lines(path), dict[bytes, int]()
-        while block := list(itertools.islice(lines, _LINES_PER_JOB)):
-            yield str(path), [(number, line) for line, number in definitions.items()] + block
-            definitions |= {line: number for number, line in block if is_rules_line(line)}
-
-
 def load_dataset(
     paths: Sequence[Path], workers: int | None = None, advance: Callable[[int], object] = int
 ) -> Dataset:
     """Sample files, and lists of {input, output} pairs in files named *.json."""
     are_pairs = [path for path in paths if path.suffix.lower() == ".json"]
     parts = [to_dataset(read_pairs(path)) for path in are_pairs]
-    for part in run_jobs(_encode_lines, _jobs(path for path in paths if path not in are_pairs), workers):
+    for part in map_samples(to_dataset, (path for path in paths if path not in are_pairs), workers):
         parts.append(part)
         advance(part.size)
     if not sum(part.size for part in parts):

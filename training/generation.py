@@ -1,23 +1,28 @@
 """Samples from any AI as teacher, and from replays."""
 
+import functools
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.abilities.loading import default_rules, rules_needed
 from arena.abilities.setups import Teams
 from arena.ai.registry import make_agent
-from arena.ai.samples import Sample, append_samples, open_samples, to_lines
+from arena.ai.samples import Sample, open_samples, to_lines
+from arena.engine.actions import Action
+from arena.engine.battle import View
 from arena.engine.dice import derive_seed
 from arena.engine.rules import Rules
+from arena.errors import DataError
 from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
+from arena.league.match import play_battle
 from arena.league.replay import Replay
-from arena.lines import pack
+from arena.lines import is_gzip, pack
 
 _SAMPLES_PER_JOB = 2000
+_REPLAYS_PER_JOB = 10
 # One battle in this many is against `random`, or the student would never learn to hunt down a wanderer.
 _SPARRING = 4
 
@@ -32,23 +37,34 @@ class _Job:
     count: int = 0
 
 
+class _Classroom:
+    """Plays both teams of a battle, and keeps the teacher's choices."""
+
+    def __init__(self, job: _Job, seed: int) -> None:
+        self.samples: list[Sample] = []
+        self._names = job.teacher, f"{seed:x}"
+        self._teacher = make_agent(job.teacher, derive_seed(seed, job.teacher))
+        self._student = make_agent(job.student, derive_seed(seed, "student")) if job.student else None
+        self._wanderer = make_agent("random", derive_seed(seed, "random"))
+        self._wandering_team = seed % (2 * _SPARRING)
+
+    def act(self, view: View) -> Action:
+        if view.team == self._wandering_team or len(view.legal_actions()) == 1:
+            return self._wanderer.act(view)
+        label = self._teacher.act(view)
+        if error := view.refusal(label):
+            raise error
+        self.samples.append(Sample(view, label, *self._names))
+        return self._student.act(view) if self._student else label
+
+
 def _lessons(job: _Job) -> Iterator[Sample]:
     for number in itertools.count():
         seed = derive_seed(job.seed, number)
-        battle = job.conditions.battle(seed)
-        teacher, wanderer = (make_agent(name, derive_seed(seed, name)) for name in (job.teacher, "random"))
-        student = make_agent(job.student, derive_seed(seed, "student")) if job.student else None
-        wandering_team = seed % (2 * _SPARRING)
-        while battle.result is None:
-            view = battle.view(battle.team_to_act)
-            if view.team == wandering_team or len(view.legal_actions()) == 1:
-                battle.play(wanderer.act(view))
-                continue
-            label = teacher.act(view)
-            if error := view.refusal(label):
-                raise error
-            yield Sample(view, label, job.teacher, f"{seed:x}")
-            battle.play(student.act(view) if student else label)
+        classroom = _Classroom(job, seed)
+        for _ in play_battle(job.conditions.battle(seed), [classroom, classroom]):
+            if classroom.samples:
+                yield classroom.samples.pop()
 
 
 def _generate(job: _Job) -> tuple[bytes, int]:
@@ -60,18 +76,22 @@ def generate(
     count: int,
     teacher: str = "tree",
     student: str | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     teams: Teams = None,
     rules: Rules | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
 ) -> None:
-    """Append `count` of the teacher's choices. With a student, it plays and the teacher only labels."""
+    """Append `count` of the teacher's choices. With a student, it plays and the teacher only labels.
+
+    The seed is by default the file's size, so that a second call adds new battles rather than the same again.
+    """
     for name in filter(None, (teacher, student)):
         make_agent(name)  # so that a wrong name leaves no empty file
     conditions = Conditions.of(teams, rules)
     file = open_samples(out)
+    seed = out.stat().st_size if seed is None else seed
     shared = _Job(teacher, student, seed, conditions, file.compressed)
     jobs = (
         replace(shared, seed=derive_seed(seed, "samples", start), count=min(_SAMPLES_PER_JOB, count - start))
@@ -84,8 +104,6 @@ def generate(
 
 def replay_samples(replay: Replay, teams: Sequence[int] = (0, 1)) -> Iterator[Sample]:
     """Each real choice that these teams made, as they saw it."""
-    if _has_shipped_rules(replay):
-        replay = replace(replay, rules=default_rules())
     battle = replay.battle()
     name = f"{derive_seed(replay.seed, json.dumps(replay.start)):x}"
     for action in replay.actions:
@@ -96,21 +114,33 @@ def replay_samples(replay: Replay, teams: Sequence[int] = (0, 1)) -> Iterator[Sa
         battle.play(action)
 
 
-def _has_shipped_rules(replay: Replay) -> bool:
-    """A replay carries only part of the rules; if that part is as shipped, its samples need no copy of it."""
-    shipped, carried = default_rules(), rules_needed(replay.rules, replay.start)
-    return set(carried["effects"]) <= set(shipped.effect_ids) and carried == rules_needed(
-        shipped, replay.start
-    )
-
-
-def from_replays(paths: Sequence[Path], out: Path, player: str | None = None, winners: bool = False) -> int:
-    """Append the choices in replay files or folders of them, and return how many. A bad file adds nothing."""
-    files = [file for path in paths for file in (sorted(path.glob("*.json")) if path.is_dir() else [path])]
+def _harvest(player: str | None, winners: bool, compressed: bool, files: list[Path]) -> tuple[bytes, int]:
     samples: list[Sample] = []
     for replay in map(Replay.load, files):
         winner = replay.outcome.winner if replay.outcome else None
         teams = [t for t in (0, 1) if player in (None, replay.players[t]) and (t == winner or not winners)]
         samples += replay_samples(replay, teams)
-    append_samples(out, samples)
-    return len(samples)
+    return pack(to_lines(samples), compressed), len(samples)
+
+
+def from_replays(
+    paths: Sequence[Path],
+    out: Path,
+    player: str | None = None,
+    winners: bool = False,
+    workers: int | None = None,
+) -> int:
+    """Append the choices in replay files or folders of them, and return how many. A bad file adds nothing."""
+    files = [file for path in paths for file in (_replays_in(path) if path.is_dir() else [path])]
+    jobs = (files[start : start + _REPLAYS_PER_JOB] for start in range(0, len(files), _REPLAYS_PER_JOB))
+    parts = list(run_jobs(functools.partial(_harvest, player, winners, is_gzip(out)), jobs, workers))
+    open_samples(out).append(b"".join(packed for packed, _ in parts))
+    return sum(count for _, count in parts)
+
+
+def _replays_in(folder: Path) -> list[Path]:
+    # macOS leaves a hidden "._" twin beside each file on a foreign disk.
+    files = sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() == ".json")
+    if not files:
+        raise DataError(f"{folder}: holds no .json files")
+    return files

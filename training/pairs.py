@@ -10,8 +10,8 @@ from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from arena.abilities.checking import check
-from arena.ai.mlp import encode, use_classes
-from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples
+from arena.ai.mlp import encode
+from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples, wanted_scores
 from arena.engine.features import FEATURE_COUNT
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
@@ -31,9 +31,7 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def as_pair(sample: Sample | Pair) -> Pair:
-    if isinstance(sample, Pair):
-        return sample
-    return Pair(encode(sample.view), np.array(use_classes(sample.view)[sample.action], np.float32))
+    return sample if isinstance(sample, Pair) else Pair(encode(sample.view), wanted_scores(sample))
 
 
 def import_pairs(path: Path, out: Path) -> int:

@@ -27,6 +27,7 @@ _PARTS = {
     "roles": ("roles", "races", "genders"),
     "presets": ("presets",),
 }
+_PARTIAL = ("abilities", "effects", "presets")  # what `rules_needed` leaves some of out
 _NO_LIMIT = 2**31 - 1
 
 
@@ -122,6 +123,24 @@ def rules_needed(rules: Rules, position: dict[str, Any]) -> dict[str, Any]:
             waiting += _effects_named(source["effects"][name])
     effects = {name: effect for name, effect in source["effects"].items() if name in wanted}
     return source | {"abilities": abilities, "effects": effects, "presets": {}}
+
+
+def rules_around(needed: Any, source: str) -> Rules:
+    """Read what `rules_needed` wrote. If all of it is as shipped, these are the whole shipped rules.
+
+    They are compiled already, and from only the abilities in play an AI would guess the hidden ones too well.
+    """
+    shipped = default_rules().source
+    if needed.keys() == shipped.keys() and all(
+        needed[key] == shipped[key] or (key in _PARTIAL and _is_part(needed[key], shipped[key]))
+        for key in shipped.keys() - {"options"}
+    ):
+        return _shipped(*check(Options, needed["options"], f"{source}: options").model_dump().values())
+    return rules_from_json(needed, source)
+
+
+def _is_part(part: Any, whole: dict[str, Any]) -> bool:
+    return isinstance(part, dict) and part.items() <= whole.items()
 
 
 def _effects_named(data: Any) -> Iterator[str]:

@@ -12,7 +12,8 @@ from arena.engine.dice import derive_seed
 from arena.engine.position import from_position
 from arena.engine.rules import Rules
 from arena.engine.setup import settle_one
-from arena.engine.state import MAX_EFFECTS, SIDE, Array
+from arena.engine.state import MAX_EFFECTS, SIDE, UNIT, Array
+from arena.engine.units import UNIT_PARTS, fields_of
 from arena.engine.vocabulary import (
     ACTIONS_PER_TURN,
     POOL_NAMES,
@@ -91,6 +92,7 @@ class ViewPosition(Position):
     team: Literal[0, 1] | None
 
 
+_POOLS = fields_of(UNIT, "health mana energy max_health max_mana max_energy")
 _POSITION, _VIEW = TypeAdapter(Position), TypeAdapter(ViewPosition)
 
 
@@ -129,11 +131,10 @@ def _settled(position: Position, rules: Rules, known_teams: tuple[int | None, ..
         raise DataError("walls: they leave no room for the invisible units")
     state = from_position(position, rules)
     settle_one(state, rules.tables, dice)
-    columns = state["units"][0]
-    for pool in POOL_NAMES:
-        for index, (held, most) in enumerate(
-            zip(columns[pool].tolist(), columns[f"max_{pool}"].tolist(), strict=True)
-        ):
+    content = state.tobytes()
+    for index, part in enumerate(UNIT_PARTS):
+        pools = _POOLS.unpack_from(content, part.start)
+        for pool, held, most in zip(POOL_NAMES, pools, pools[len(POOL_NAMES) :], strict=False):
             if held > most:
                 raise DataError(f"units[{index}].{pool}: {held} is above this unit's maximum of {most}")
     return state

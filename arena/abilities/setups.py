@@ -24,7 +24,12 @@ _WALLS = TypeAdapter(list[Cell])
 
 
 def resolve_teams(teams: Teams, rules: Rules) -> list[str | dict[str, Any] | None]:
-    """For each side: None (a preset by the seed), "random" or a checked team. One choice serves both sides."""
+    """For each side: None (a preset by the seed), "random" or a checked team. One choice serves both sides.
+
+    A pair may also be typed as one text, with a comma between.
+    """
+    if isinstance(teams, str) and "," in teams and not os.path.isfile(teams):  # noqa: PTH113 (it never raises)
+        teams = [side.strip() for side in teams.split(",")]
     sides = list(teams) if isinstance(teams, list | tuple) else [teams, teams]
     if len(sides) != 2:
         raise DataError(f"teams: expected one choice for both sides or a pair, not {len(sides)}")

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from arena.abilities.checking import at, check, known
 from arena.abilities.loading import default_rules, rules_from_json
 from arena.abilities.positions import ViewPosition, checked_view
+from arena.ai.mlp.matcher import class_table
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.features import FEATURE_COUNT, FEATURE_NAMES
@@ -20,7 +21,7 @@ from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
 from arena.files import FilePath
-from arena.lines import Appender, pack, read_lines, rewrite
+from arena.lines import Appender, pack, read_lines
 
 VERSION = 1
 _PLACES = {name: place for place, name in enumerate(FEATURE_NAMES)}
@@ -41,6 +42,13 @@ class Pair(NamedTuple):
 
     input: Array
     output: Array
+
+
+def wanted_scores(sample: Sample | Pair) -> Array:
+    """The seven behaviour scores that it teaches: its action's `useClass` in its position."""
+    if isinstance(sample, Pair):
+        return sample.output
+    return class_table(sample.view)[sample.view.legal_actions().index(sample.action)]
 
 
 class _SampleLine(TypedDict):
@@ -87,10 +95,6 @@ def to_lines(samples: Iterable[Sample | Pair]) -> Iterator[bytes]:
             line |= {"battle": sample.battle, "chooser": sample.chooser, "action": sample.action.to_json()}
             line["view"] = sample.view.to_json(derived=False)
         yield orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def is_rules_line(line: bytes) -> bool:
-    return b'"rule_data":' in line
 
 
 class LineReader:
@@ -152,10 +156,3 @@ def append_samples(path: FilePath, samples: Iterable[Sample | Pair]) -> None:
     """Add samples. They are on the disk when this returns."""
     file = open_samples(path)
     file.append(pack(to_lines(samples), file.compressed))
-
-
-def drop_last_sample(path: FilePath) -> None:
-    places = [place for place, (_, line) in enumerate(read_lines(path)) if not is_rules_line(line)]
-    if not places:
-        raise DataError(f"{path}: holds no sample to take back")
-    rewrite(path, places[-1])

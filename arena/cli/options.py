@@ -4,12 +4,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-
-if TYPE_CHECKING:
-    from arena.abilities.setups import Teams
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use. [default: all cores]")]
@@ -36,21 +33,16 @@ LoadLimit = Annotated[float, typer.Option(help="Seconds that an outside bot has 
 AgentSpec = Annotated[str, typer.Argument(help="A name, name:option=value, file.py:Class or module:Class.")]
 
 
-def parse_teams(text: str) -> "Teams":
-    return [side.strip() for side in text.split(",")] if "," in text else text
-
-
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
     """Columns as plain text, never wrapped or cut. The first `left` of them are aligned to the left."""
-    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Column, Table
 
-    lines = [headings, *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        padded = [(cell, " " * (width - cell_len(cell))) for cell, width in zip(line, widths, strict=True)]
-        print(
-            "  ".join("".join(pair if at < left else pair[::-1]) for at, pair in enumerate(padded)).rstrip()
-        )
+    columns = (Column(text, justify="left" if at < left else "right") for at, text in enumerate(headings))
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(width=100_000, markup=False, emoji=False, highlight=False).print(table)
 
 
 @contextmanager

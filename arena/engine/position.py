@@ -1,21 +1,30 @@
 """A battle's record as JSON, and back. Many fields move at a time, since NumPy is slow field by field."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from arena.engine.rules import Rules
-from arena.engine.state import BATTLE, CELLS, EMPTY, NOWHERE, SIDE, WALL, Array, new_state
-from arena.engine.units import UNIT_PARTS, UnitInfo, field_reader, status_names
-from arena.engine.vocabulary import (
-    ATTRIBUTE_NAMES,
-    BUFF,
-    RANKS,
-    REVEALED,
-    SLOTS,
-)
+import numpy as np
 
-_NO_SLOTS = [0] * SLOTS
-_read_turn = field_reader(BATTLE, "turn active actions_taken").unpack
+from arena.engine.rules import Rules
+from arena.engine.state import BATTLE, CELLS, EMPTY, NOWHERE, PLACES, SIDE, UNIT, WALL, Array
+from arena.engine.units import (
+    ENTRY_FIELDS,
+    FIRST_EFFECT,
+    UNIT_PARTS,
+    UnitInfo,
+    fields_of,
+    offset,
+    status_names,
+)
+from arena.engine.vocabulary import ATTRIBUTE_NAMES, RANKS, REVEALED, SLOTS
+
+_BOARD = offset(BATTLE, "board")
+_TURN = fields_of(BATTLE, "turn active actions_taken")
+_STATED = fields_of(
+    UNIT,
+    "initiative_points health mana energy attributes role cell slot_count abilities cooldowns "
+    "last_seen seen_count seen seen_ready seen_all buff_count effect_count",
+)
 
 
 def cell_json(cell: int) -> list[int] | None:
@@ -66,7 +75,7 @@ def to_position(
 ) -> dict[str, Any]:
     """The position, without the abilities of other teams' unrevealed units. Memory is written only if held."""
     content = state.tobytes()
-    turn, active, actions_taken = _read_turn(content)
+    turn, active, actions_taken = _TURN.unpack(content)
     position = {
         "walls": [[cell // SIDE, cell % SIDE] for cell in walls_of(state)],
         "turn": turn,
@@ -93,54 +102,40 @@ def _effect(rules: Rules, amount: int, row: int, left: int, stacks: int, caster:
 
 def from_position(position: Any, rules: Rules) -> Array:
     """The record of a position that has been checked. It still needs `settle`."""
-    state = new_state()
-    board = state["board"][0]
-    board[:] = EMPTY
-    board[[x * SIDE + y for x, y in position["walls"]]] = WALL
-    state["turn"], state["active"] = position["turn"], position["active"]
-    state["actions_taken"] = position.get("actions_taken", 0)
-    units, columns = position["units"], state["units"][0]
-    for name in ("health", "mana", "energy", "initiative_points"):
-        columns[name] = [unit[name] for unit in units]
-    columns["role"] = [rules.role_index[unit["role"]] for unit in units]
-    columns["attributes"] = [[unit["attributes"][name] for name in ATTRIBUTE_NAMES] for unit in units]
-    columns["seen_all"] = [unit.get("seen_all", False) for unit in units]
-    for column, key in (("cell", "at"), ("last_seen", "last_seen")):
-        cells = [unit.get(key) for unit in units]
-        columns[column] = [cell[0] * SIDE + cell[1] if cell else NOWHERE for cell in cells]
-    index_of = rules.ability_index
-    for key, count, timers, timer in (
-        ("abilities", "slot_count", "cooldowns", "cooldown"),
-        ("seen", "seen_count", "seen_ready", "ready"),
-    ):
-        lists = [unit.get(key, ()) for unit in units]
-        columns[count] = [len(held) for held in lists]
-        columns[key] = [
-            [index_of[one["id"]] * RANKS + one["rank"] - 1 for one in held] + _NO_SLOTS[len(held) :]
-            for held in lists
-        ]
-        columns[timers] = [[one.get(timer, 0) for one in held] + _NO_SLOTS[len(held) :] for held in lists]
-    for index, unit in enumerate(units):
-        if unit.get("effects"):
-            _load_effects(columns, index, unit["effects"], rules)
-    return state
+    memory = bytearray(_TURN.pack(position["turn"], position["active"], position.get("actions_taken", 0)))
+    memory[_BOARD : _BOARD + PLACES] = bytes([EMPTY]) * PLACES
+    for x, y in position["walls"]:
+        memory[_BOARD + x * SIDE + y] = WALL
+    for part, unit in zip(UNIT_PARTS, position["units"], strict=True):
+        _write_unit(memory, part.start, unit, rules)
+    return np.frombuffer(memory, BATTLE)
 
 
-def _load_effects(columns: Array, index: int, effects: list[dict[str, Any]], rules: Rules) -> None:
-    traits = rules.effect_rows["traits"]
+def _write_unit(memory: bytearray, start: int, unit: dict[str, Any], rules: Rules) -> None:
     buffs: list[tuple[int, ...]] = []
     debuffs: list[tuple[int, ...]] = []
-    for effect in effects:
+    for effect in unit["effects"]:
         row = rules.effect_index[effect["id"]] * RANKS + effect["rank"] - 1
-        entry = (
-            effect.get("amount", 0),
-            row,
-            effect["left"],
-            effect.get("stacks", 1),
-            effect["caster"],
-            False,
-        )
-        (buffs if traits[row] & BUFF else debuffs).append(entry)
-    columns["effects"][index, : len(effects)] = buffs + debuffs
-    columns["buff_count"][index] = len(buffs)
-    columns["effect_count"][index] = len(effects)
+        entry = effect.get("amount", 0), row, effect["left"], effect.get("stacks", 1), effect["caster"]
+        (buffs if rules.is_buff[row] else debuffs).append(entry)
+    _STATED.pack_into(
+        memory, start, unit["initiative_points"], unit["health"], unit["mana"], unit["energy"],
+        *map(unit["attributes"].get, ATTRIBUTE_NAMES), rules.role_index[unit["role"]], _cell(unit["at"]),
+        *_slots(unit["abilities"], "cooldown", rules), _cell(unit.get("last_seen")),
+        *_slots(unit.get("seen", ()), "ready", rules), unit.get("seen_all", False), len(buffs), len(unit["effects"]),
+    )  # fmt: skip
+    for place, held in enumerate(buffs + debuffs):
+        ENTRY_FIELDS.pack_into(memory, start + FIRST_EFFECT + place * ENTRY_FIELDS.size, *held)
+
+
+def _cell(at: Sequence[int] | None) -> int:
+    return at[0] * SIDE + at[1] if at else NOWHERE
+
+
+def _slots(held: Sequence[dict[str, Any]], timer: str, rules: Rules) -> list[int]:
+    """How many there are, their rows, and their timers."""
+    numbers = [len(held)] + [0] * (2 * SLOTS)
+    for place, one in enumerate(held, 1):
+        numbers[place] = rules.ability_index[one["id"]] * RANKS + one["rank"] - 1
+        numbers[place + SLOTS] = one.get(timer, 0)
+    return numbers

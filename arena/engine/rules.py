@@ -10,6 +10,7 @@ from arena.engine.state import CELLS, SIDE, Array
 from arena.engine.vocabulary import (
     AIMS,
     AT_UNIT,
+    BUFF,
     CELL,
     END_TURN,
     FIRST_ABILITY_VERB,
@@ -36,6 +37,7 @@ class Rules:
         self.ability_rows = tables["abilities"][0]
         self.effect_rows = tables["effects"][0]
         self.keeps_amount: list[bool] = self.effect_rows["keeps_amount"].tolist()
+        self.is_buff: list[bool] = (self.effect_rows["traits"] & BUFF != 0).tolist()
         # Every action exists once, so listing legal actions creates none.
         self.actions = self._all_actions()
         self.codes = {action: code for code, action in self.actions.items()}

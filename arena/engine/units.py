@@ -14,8 +14,8 @@ def offset(layout: Any, name: str) -> int:
     return layout.fields[name][1]
 
 
-def field_reader(layout: Any, names: str) -> struct.Struct:
-    """Reads these fields of a record's bytes in one call. Name them in the record's order."""
+def fields_of(layout: Any, names: str) -> struct.Struct:
+    """Reads or writes these fields of a record's bytes in one call. Name them in the record's order."""
     codes, end = "=", 0
     for name in names.split():
         kind, start = layout.fields[name]
@@ -25,22 +25,22 @@ def field_reader(layout: Any, names: str) -> struct.Struct:
     return struct.Struct(f"{codes}{layout.itemsize - end}x")
 
 
-_FIRST, _EFFECTS = offset(BATTLE, "units"), offset(UNIT, "effects")
+_FIRST, FIRST_EFFECT = offset(BATTLE, "units"), offset(UNIT, "effects")
 UNIT_PARTS = [
     slice(_FIRST + UNIT.itemsize * index, _FIRST + UNIT.itemsize * (index + 1)) for index in range(UNITS)
 ]
 _CELLS: list[Cell | None] = [*(divmod(cell, SIDE) for cell in range(CELLS)), None, None]
 
-_read_numbers = field_reader(
+_read_numbers = fields_of(
     UNIT,
     "initiative_points health mana energy max_health max_mana max_energy move_cost traits role index team cell "
     "slot_count last_seen seen_count seen_all effect_count",
 ).unpack
 _read_stats, _read_damage, _read_attributes, _read_slots, _read_seen = (
-    field_reader(UNIT, names).unpack
+    fields_of(UNIT, names).unpack
     for names in ("stats", "min_damage max_damage", "attributes", "abilities cooldowns", "seen seen_ready")
 )
-_read_entries = field_reader(ENTRY, "amount row left stacks caster").iter_unpack
+ENTRY_FIELDS = fields_of(ENTRY, "amount row left stacks caster")
 
 
 class AbilityInfo(NamedTuple):
@@ -131,7 +131,9 @@ class UnitInfo:
 
     def entries(self) -> Iterator[tuple[int, ...]]:
         """Each effect's amount, row, turns left, stacks and caster."""
-        return _read_entries(self._content[_EFFECTS : _EFFECTS + self._effect_count * ENTRY.itemsize])
+        return ENTRY_FIELDS.iter_unpack(
+            self._content[FIRST_EFFECT : FIRST_EFFECT + self._effect_count * ENTRY.itemsize]
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, UnitInfo) and self._content == other._content

@@ -19,10 +19,6 @@ HIT_ROLL, CRIT_ROLL, DODGE_ROLL, BLOCK_ROLL, LUCK_ROLL = range(5)
 COOLDOWN_ROLL, WEAPON_ROLL, PICK_ROLL, CHANCE_ROLL = range(5, DECISIONS)
 FAIR = -1.0
 
-EVENT_NAMES = (
-    "turn", "end_turn", "move", "bump", "cast", "fizzle", "lucky", "miss", "dodge", "immune", "damage",
-    "heal", "restore", "burn", "gain", "refuse", "lose", "death", "ready", "overflow", "result",
-)  # fmt: skip
 TURN_BEGAN, TURN_ENDED, MOVED, BUMPED, CAST, FIZZLED, LUCKY, MISSED, DODGED, IMMUNE, DAMAGED = range(11)
 HEALED, RESTORED, BURNED, GAINED, REFUSED, LOST, DIED, READY, OVERFLOWED, ENDED = range(11, 21)
 

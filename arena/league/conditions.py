@@ -63,8 +63,7 @@ class Variation(Model):
         if self.walls != Variation().walls and as_id(self.map) != "classic":
             raise DataError(f"walls counts the walls of the classic map, but the map is {self.map}")
         rules = load_rules(self.data, self.turn_limit, self.survivors_win, self.walls)
-        teams = [side.strip() for side in self.teams.split(",")] if "," in self.teams else self.teams
-        return Conditions.of(teams, rules, self.map)
+        return Conditions.of(self.teams, rules, self.map)
 
     def varied(self, text: str) -> "Variation":
         """With the changes in a text such as "walls=0,turn_limit=30". "standard" changes nothing."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from arena.abilities.checking import AnyCase, Model, at, check
-from arena.abilities.loading import rules_from_json, rules_needed
+from arena.abilities.loading import rules_around, rules_needed
 from arena.abilities.positions import battle_from_json
 from arena.engine.actions import Action
 from arena.engine.battle import Battle
@@ -84,7 +84,7 @@ class Replay:
         if not isinstance(obj, dict) or "actions" not in obj:
             raise DataError(f"{source}: not an Arena replay")
         file = check(_ReplayFile, obj, source)
-        rules = rules_from_json(file.rules, f"{source}: rules")
+        rules = rules_around(file.rules, f"{source}: rules")
         with at(source):
             actions = []
             for number, text in enumerate(file.actions):

@@ -1,5 +1,6 @@
 """The features as Python calls. Each runs in a fresh process: once on the usual size to load its code, then timed."""
 
+import functools
 import multiprocessing
 import subprocess
 import sys
@@ -156,6 +157,11 @@ def _serve(feature: str, small: Inputs, given: Inputs, pipe: Any) -> None:
         pipe.recv()
 
 
+def _ask(pipe: Any) -> None:
+    pipe.send("go")
+    pipe.recv()
+
+
 def measure(given: Inputs, features: list[str]) -> Iterator[tuple[str, Reading]]:
     small = Inputs(Path(given.folder, "warm-up"), 1, given.seed + 1)
     context = multiprocessing.get_context("spawn")
@@ -170,7 +176,6 @@ def measure(given: Inputs, features: list[str]) -> Iterator[tuple[str, Reading]]
         worker.start()
         theirs.close()
         ours.recv()
-        ours.send("go")
-        yield feature, timed(ours.recv, worker.pid or 0)
+        yield feature, timed(functools.partial(_ask, ours), worker.pid or 0)
         ours.send("stop")
         worker.join()

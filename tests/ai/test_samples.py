@@ -5,7 +5,7 @@ import json
 import pytest
 
 import arena
-from arena.ai.samples import Sample, append_samples, drop_last_sample, read_samples
+from arena.ai.samples import Sample, append_samples, open_samples, read_samples, to_lines
 from tests.scenario import fighting_positions, modded, random_positions
 
 
@@ -49,9 +49,12 @@ def test_an_interrupted_write_loses_no_earlier_sample_and_the_file_takes_more(pa
         assert kept[:2] + kept[-1:] == content(samples[:2] + samples[9:10])
 
 
-def test_the_last_sample_can_be_taken_back(path, samples):
-    append_samples(path, samples[:3])
-    drop_last_sample(path)
+@pytest.mark.parametrize("appended_alone", [True, False])
+def test_the_last_sample_can_be_taken_back_and_no_other(path, samples, appended_alone):
+    for part in (samples[:2], samples[2:3]) if appended_alone else (samples[:3],):
+        append_samples(path, part)
+    assert not open_samples(path).take_back(list(to_lines(samples[1:2])))
+    assert open_samples(path).take_back(list(to_lines(samples[2:3])))
     assert content(read_samples(path)) == content(samples[:2])
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.app import app
-from arena.cli.options import TeamsOption, parse_teams
+from arena.cli.options import TeamsOption
 
 
 @app.command()
@@ -34,7 +34,7 @@ def label(
     from arena.server.browser.labelling import Labelling
 
     advisers = {"tree": arena.make_agent("tree"), "network": arena.make_agent(network)}
-    session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, parse_teams(teams))
+    session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams)
 
     def show(url: str) -> None:
         typer.echo(f"Label at {url} (Ctrl-C stops it)")

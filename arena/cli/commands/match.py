@@ -32,11 +32,11 @@ def match(
     from arena.abilities.loading import load_rules
     from arena.league.match import play_match
 
-    rules, sides = load_rules(data, turn_limit, survivors_win), options.parse_teams(teams)
+    rules = load_rules(data, turn_limit, survivors_win)
     # What a bot prints goes to standard error, to keep it out of --json.
     with redirect_stdout(sys.stderr), options.progress_bar(f"{first} v {second}", games) as advance:
         tally = play_match(
-            first, second, games, seed, sides, rules, workers, replays, lambda _: advance(1), map, cluster
+            first, second, games, seed, teams, rules, workers, replays, lambda _: advance(1), map, cluster
         )
     summary = {"first": first, "second": second, "seed": seed} | tally.to_json()
     print(json.dumps(summary) if as_json else f"{first} against {second}: {tally}")

@@ -1,6 +1,5 @@
 """`arena samples`."""
 
-import collections
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +24,10 @@ def generate(
     student: Annotated[
         str | None, typer.Option(help="An agent to play, while the teacher only labels.")
     ] = None,
-    seed: options.Seed = 0,
+    seed: Annotated[
+        int | None,
+        typer.Option(help="Picks the battles. [default: the file's size, so that each run adds new ones]"),
+    ] = None,
     teams: options.TeamsOption = "presets",
     data: options.Data = None,
     workers: options.Workers = None,
@@ -37,8 +39,7 @@ def generate(
 
     rules = load_rules(data) if data else None
     with options.progress_bar("Generating", count) as advance:
-        sides = options.parse_teams(teams)
-        generation.generate(out, count, teacher, student, seed, sides, rules, workers, cluster, advance)
+        generation.generate(out, count, teacher, student, seed, teams, rules, workers, cluster, advance)
     print(f"Added {count:,} samples to {out}")
 
 
@@ -48,11 +49,12 @@ def from_replays(
     out: Out,
     player: Annotated[str | None, typer.Option(help="Take only this player's choices.")] = None,
     winners: Annotated[bool, typer.Option("--winners", help="Take only the winner's choices.")] = False,
+    workers: options.Workers = None,
 ) -> None:
     """Take the choices made in replays as samples."""
     from arena.training import generation
 
-    print(f"Added {generation.from_replays(replays, out, player, winners):,} samples to {out}")
+    print(f"Added {generation.from_replays(replays, out, player, winners, workers):,} samples to {out}")
 
 
 @samples.command("import")
@@ -72,19 +74,13 @@ def export_pairs(file: Path, out: Annotated[Path, typer.Option(help="The JSON fi
 
 
 @samples.command()
-def count(file: Path) -> None:
+def count(file: Path, workers: options.Workers = None) -> None:
     """Check a sample file, and count its samples by behaviour and by chooser."""
-    from arena.ai.mlp import BEHAVIOUR_NAMES
-    from arena.ai.samples import read_samples
-    from arena.training import pairs
+    from arena.training.census import take_census
 
-    behaviours, choosers = collections.Counter[str](), collections.Counter[str]()
-    for sample in read_samples(file):
-        tags = zip(BEHAVIOUR_NAMES, pairs.as_pair(sample).output, strict=True)
-        behaviours.update([name for name, tag in tags if tag] or ["none"])
-        choosers[getattr(sample, "chooser", "an imported pair")] += 1
+    behaviours, choosers = take_census(file, workers)
     print(f"{choosers.total():,} samples")
-    for name in (*BEHAVIOUR_NAMES, "none"):
-        print(f"{behaviours[name]:>10,}  {name}")
+    for name, times in behaviours.items():
+        print(f"{times:>10,}  {name}")
     for name, times in choosers.most_common():
         print(f"{times:>10,}  chosen by {name!r}")

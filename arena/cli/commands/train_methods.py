@@ -36,10 +36,11 @@ def train_fsm(
 
     report = Path(f"{out}.html")
     _claim(force, out, report)
-    arena = options.parse_teams(teams), resolve_map(map_choice)
+    walls = resolve_map(map_choice)
     with options.progress_bar("Evolving", generations) as advance:
         evolved = fsm.train(
-            fsm.Settings(generations, population, states, sparring, games, *arena, seed), lambda _: advance(1)
+            fsm.Settings(generations, population, states, sparring, games, teams, walls, seed),
+            lambda _: advance(1),
         )
     save_machine(out, evolved.champion)
     write_whole(report, fsm.write_report(evolved))
@@ -78,10 +79,10 @@ def train_tactician(
         raise DataError("give --start or --by-hand, not both")
     _claim(force, out)
     first = last = Weights() if by_hand else load_weights(start)
-    arena = options.parse_teams(teams), resolve_map(map_choice)
+    walls = resolve_map(map_choice)
     played = 0
     with options.progress_bar("Self-play", games) as advance:
-        for now_played, last in tactician.tune(first, tactician.Settings(games, *arena, seed, workers)):
+        for now_played, last in tactician.tune(first, tactician.Settings(games, teams, walls, seed, workers)):
             last.save(out)
             advance(now_played - played)
             played = now_played

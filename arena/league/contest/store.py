@@ -2,12 +2,12 @@
 
 import json
 import sqlite3
-import sys
-from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from arena.engine.standing import Result
 from arena.errors import DataError
@@ -67,10 +67,8 @@ class Store:
 
 
 def _little_endian(codes: bytes) -> bytes:
-    numbers = array("h", codes)
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers.tobytes()
+    """To the stored byte order, and equally back from it."""
+    return np.frombuffer(codes, np.int16).astype("<i2").tobytes()
 
 
 @contextmanager

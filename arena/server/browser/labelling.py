@@ -13,9 +13,9 @@ from arena.ai import samples
 from arena.ai.mlp import BEHAVIOUR_NAMES, use_classes
 from arena.ai.samples import Sample
 from arena.errors import ArenaError
-from arena.files import write_whole
 from arena.league.replay import Replay
-from arena.lines import pack, read_lines
+from arena.league.sample_files import map_samples
+from arena.lines import pack, read_lines, rewrite
 from arena.server.browser.mind import reasons
 from arena.server.browser.outlook import outlook
 
@@ -49,7 +49,12 @@ def _leading(use_class: Any) -> str:
 
 
 def _behaviour(sample: Sample | samples.Pair) -> str:
-    return _leading(use_classes(sample.view)[sample.action] if isinstance(sample, Sample) else sample.output)
+    return _leading(samples.wanted_scores(sample).tolist())
+
+
+def _take_stock(stored: list[Sample | samples.Pair]) -> tuple[Counter[str], dict[bytes, arena.Action]]:
+    labels = {_key(sample.view): sample.action for sample in stored if isinstance(sample, Sample)}
+    return Counter(map(_behaviour, stored)), labels
 
 
 class Labelling:
@@ -64,17 +69,19 @@ class Labelling:
         self._waiting: list[Position] = []
         self._done: list[_Step] = []
         self._deal()
-        samples.open_samples(path)
-        for sample in samples.read_samples(path):
-            self._note(sample, 1)
+        self._file = samples.open_samples(path)
+        for counts, labels in map_samples(_take_stock, [path]):
+            self.counts += counts
+            self.labels |= labels
         self._advance()
 
-    def _note(self, sample: Sample | samples.Pair, change: int) -> None:
-        self.counts[_behaviour(sample)] += change
-        if isinstance(sample, Sample) and change > 0:
-            self.labels[_key(sample.view)] = sample.action
-        elif isinstance(sample, Sample):
-            self.labels.pop(_key(sample.view), None)
+    def _note(self, sample: Sample) -> None:
+        self.counts[_behaviour(sample)] += 1
+        self.labels[_key(sample.view)] = sample.action
+
+    def _forget(self, sample: Sample) -> None:
+        self.counts[_behaviour(sample)] -= 1
+        del self.labels[_key(sample.view)]
 
     def _deal(self) -> None:
         """Play a round of battles, and line up their positions, those where the advisers disagree first."""
@@ -115,8 +122,8 @@ class Labelling:
             raise ArenaError(f"{self.path} has been changed by something else; start `arena label` again")
         place, replaced = found
         lines[place : place + 1] = samples.to_lines([sample._replace(battle=replaced.battle)])
-        write_whole(self.path, pack(lines, samples.open_samples(self.path).compressed))
-        self._note(replaced, -1)
+        rewrite(self.path, lines)
+        self._forget(replaced)
         return replaced
 
     def choose(self, action: arena.Action) -> None:
@@ -127,8 +134,8 @@ class Labelling:
         if _key(view) in self.labels:
             replaced = self._replace(sample)
         else:
-            samples.append_samples(self.path, [sample])
-        self._note(sample, 1)
+            self._file.append(pack(samples.to_lines([sample]), self._file.compressed))
+        self._note(sample)
         self._done.append(_Step(self.position, True, replaced))
         self._advance()
 
@@ -142,7 +149,7 @@ class Labelling:
         position, labelled, replaced = self._done[-1]
         if replaced:
             self._replace(replaced)
-            self._note(replaced, 1)
+            self._note(replaced)
         elif labelled:
             self._drop(position)
         self._done.pop()
@@ -151,11 +158,9 @@ class Labelling:
 
     def _drop(self, position: Position) -> None:
         sample = Sample(position.view, self.labels[_key(position.view)], CHOOSER, position.battle)
-        *_, written = samples.to_lines([sample])
-        if [line for _, line in read_lines(self.path)][-1:] != [written]:
+        if not self._file.take_back(list(samples.to_lines([sample]))):
             raise ArenaError(f"{self.path} has been changed by something else, so its last sample stays")
-        samples.drop_last_sample(self.path)
-        self._note(sample, -1)
+        self._forget(sample)
 
     def take(self, replay: Replay, step: int) -> None:
         """Offer a replay's position next. A label for it replaces any that the file has."""

@@ -11,7 +11,6 @@ from typing import Any
 from aiohttp import web
 
 import arena
-from arena.abilities.loading import default_rules, rules_needed
 from arena.engine.log import Events
 from arena.engine.vocabulary import TEAM_SIZE
 from arena.errors import ArenaError, DataError
@@ -74,11 +73,7 @@ def open_replay(content: bytes) -> Replay:
     obj = parse_json(content, "the file")
     if isinstance(obj, dict) and isinstance(obj.get("actions"), list) and len(obj["actions"]) > MAX_ACTIONS:
         raise DataError(f"the browser shows replays of up to {MAX_ACTIONS:,} actions; use `arena replay`")
-    replay = Replay.from_json(obj, "the file")
-    # A file keeps only the abilities in play, from which an AI would guess hidden ones too well.
-    if rules_needed(default_rules(), replay.start) == rules_needed(replay.rules, replay.start):
-        replay.rules = default_rules()
-    return replay
+    return Replay.from_json(obj, "the file")
 
 
 def step_of(replay: Replay, step: str) -> int:
