@@ -2,22 +2,39 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 from arena.errors import DataError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-MAX_BYTES = 4_000_000
+
+class Limit(NamedTuple):
+    """Checking costs time and memory for each value, and most for each object or list, so those are limited too."""
+
+    size: int = 4_000_000
+    values: int = 150_000
+    nests: int = 10_000
+
+    def refuse_more(self, content: bytes, source: str) -> None:
+        """Counted in the bytes, before anything is parsed."""
+        if content.count(b",") > self.values:
+            raise DataError(f"{source}: more than the limit of {self.values:,} values")
+        if content.count(b"{") + content.count(b"[") > self.nests:
+            raise DataError(f"{source}: more than the limit of {self.nests:,} objects and lists")
+
+
+USUAL = Limit()
 MAX_NESTING = 64
 # Keys are read in any letter case. These few are spelt with capitals, as FOTM spells them.
 _SPELLINGS = {key.lower(): key for key in ("useClass", "offensiveMove", "defensiveMove")}
 
 
-def read_bytes(path: FilePath, limit: int = MAX_BYTES) -> bytes:
+def read_bytes(path: FilePath, limit: int) -> bytes:
     try:
         with Path(path).open("rb") as file:
             content = file.read(limit + 1)
@@ -28,18 +45,19 @@ def read_bytes(path: FilePath, limit: int = MAX_BYTES) -> bytes:
     return content
 
 
-def read_json(path: FilePath, limit: int = MAX_BYTES) -> Any:
-    return parse_json(read_bytes(path, limit), str(path))
+def read_json(path: FilePath, limit: Limit = USUAL) -> Any:
+    return parse_json(read_bytes(path, limit.size), str(path), limit)
 
 
-def parse_json(content: bytes | str, source: str) -> Any:
+def parse_json(content: bytes, source: str, limit: Limit = USUAL) -> Any:
     """JSON in UTF-8, -16 or -32, with or without a byte-order mark. A repeated key is an error."""
+    limit.refuse_more(content, source)
     too_deep = DataError(f"{source}: nested deeper than the limit of {MAX_NESTING} levels")
     try:
         obj = json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise DataError(
-            f"{source}: line {error.lineno}, column {error.colno}: {_syntax_fault(error)}"
+            f"{source}: line {error.lineno}, column {error.colno}: {syntax_fault(error)}"
         ) from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
@@ -48,23 +66,23 @@ def parse_json(content: bytes | str, source: str) -> Any:
         raise too_deep from None
     except ValueError as error:
         raise DataError(f"{source}: {error}") from None
-    level = [obj]
-    for _ in range(MAX_NESTING):
-        nests = [
-            one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list)
-        ]
-        level = [inner for nest in nests for inner in nest]
+    level: list[Any] = [[obj]]
+    for _ in range(MAX_NESTING + 1):
+        inside = (one for nest in level for one in (nest.values() if isinstance(nest, dict) else nest))
+        level = [one for one in inside if isinstance(one, dict | list)]
     if level:
         raise too_deep
     return obj
 
 
-def _syntax_fault(error: json.JSONDecodeError) -> str:
+def syntax_fault(error: json.JSONDecodeError) -> str:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not error.doc.strip():
         return "the file is empty"
     if after.startswith(("//", "/*", "#")):
         return "JSON allows no comments"
+    if after.startswith("```"):
+        return "remove the ``` lines around the JSON"
     if before.endswith(",") and after.startswith(("]", "}")):
         return "JSON allows no comma after the last item"
     if after.startswith(("'", "“", "”", "‘")):
@@ -102,6 +120,15 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
 def write_whole(path: FilePath, content: bytes | str) -> None:
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def check_writable(path: Path) -> None:
+    """Fail now, rather than after a long run."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise DataError(f"cannot write {path}: {error.strerror}") from None
 
 
 def sync(file: BinaryIO) -> None:

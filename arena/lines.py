@@ -12,9 +12,10 @@ from typing import Any
 import orjson
 
 from arena.errors import DataError
-from arena.files import MAX_BYTES, FilePath, replacing, sync
+from arena.files import USUAL, FilePath, replacing, sync
 
-MAX_BLANK_RUN = 10_000
+MAX_BYTES = USUAL.size  # in a line
+MAX_EXPANSION = 300  # samples come to about 20 times their gzipped size
 _GZIP = b"\x1f\x8b"
 _log = logging.getLogger("arena")
 
@@ -31,22 +32,20 @@ def is_gzip(path: Path) -> bool:
 
 
 def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    number = blanks = 0
+    number = size = 0
     try:
-        file: Any = gzip.open(path) if is_gzip(path) else path.open("rb")  # noqa: SIM115
-        with file:
+        with path.open("rb") as stored, gzip.open(stored) if is_gzip(path) else stored as file:
             while written := file.readline(MAX_BYTES):
-                number += 1
+                number, size = number + 1, size + len(written)
                 if number == 1 and written.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                     raise DataError(f"{path}: this is UTF-16 text; save it as UTF-8")
                 if len(written) == MAX_BYTES:
                     raise DataError(f"{path}: line {number} is longer than the limit of {MAX_BYTES:,} bytes")
-                line = written.removeprefix(codecs.BOM_UTF8).strip()
-                blanks = 0 if line else blanks + 1
-                if blanks > MAX_BLANK_RUN:
+                if size > MAX_BYTES + MAX_EXPANSION * stored.tell():
                     raise DataError(
-                        f"{path}: line {number}: more than {MAX_BLANK_RUN:,} blank lines in a row"
+                        f"{path}: line {number}: it unpacks to more than {MAX_EXPANSION} times its size"
                     )
+                line = written.removeprefix(codecs.BOM_UTF8).strip()
                 if line and not written.endswith(b"\n") and _is_cut_short(line):
                     raise _TornEndError
                 if line:

@@ -18,6 +18,7 @@ from arena.errors import DataError
 from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
 from arena.league.match import play_battle
+from arena.league.players import blaming
 from arena.league.replay import Replay
 from arena.lines import is_gzip, pack
 
@@ -42,7 +43,7 @@ class _Classroom:
 
     def __init__(self, job: _Job, seed: int) -> None:
         self.samples: list[Sample] = []
-        self._names = job.teacher, f"{seed:x}"
+        self._job, self._battle = job, f"{seed:x}"
         self._teacher = make_agent(job.teacher, derive_seed(seed, job.teacher))
         self._student = make_agent(job.student, derive_seed(seed, "student")) if job.student else None
         self._wanderer = make_agent("random", derive_seed(seed, "random"))
@@ -51,11 +52,13 @@ class _Classroom:
     def act(self, view: View) -> Action:
         if view.team == self._wandering_team or len(view.legal_actions()) == 1:
             return self._wanderer.act(view)
-        label = self._teacher.act(view)
+        with blaming(self._job.teacher):
+            label = self._teacher.act(view)
         if error := view.refusal(label):
             raise error
-        self.samples.append(Sample(view, label, *self._names))
-        return self._student.act(view) if self._student else label
+        self.samples.append(Sample(view, label, self._job.teacher, self._battle))
+        with blaming(self._job.student or self._job.teacher):
+            return self._student.act(view) if self._student else label
 
 
 def _lessons(job: _Job) -> Iterator[Sample]:
@@ -134,8 +137,12 @@ def from_replays(
     files = [file for path in paths for file in (_replays_in(path) if path.is_dir() else [path])]
     jobs = (files[start : start + _REPLAYS_PER_JOB] for start in range(0, len(files), _REPLAYS_PER_JOB))
     parts = list(run_jobs(functools.partial(_harvest, player, winners, is_gzip(out)), jobs, workers))
+    if not (total := sum(count for _, count in parts)):
+        raise DataError(
+            f"these replays hold no choice by {repr(player) if player else 'anyone'}{' who won' * winners}"
+        )
     open_samples(out).append(b"".join(packed for packed, _ in parts))
-    return sum(count for _, count in parts)
+    return total
 
 
 def _replays_in(folder: Path) -> list[Path]:

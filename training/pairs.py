@@ -15,9 +15,9 @@ from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples, 
 from arena.engine.features import FEATURE_COUNT
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.files import read_json, write_whole
+from arena.files import Limit, read_json, write_whole
 
-MAX_BYTES = 100_000_000
+LIMIT = Limit(size=100_000_000, values=30_000_000, nests=200_000)
 
 
 class _Written(TypedDict):
@@ -25,8 +25,15 @@ class _Written(TypedDict):
     output: Annotated[list[Share], Field(min_length=BEHAVIOURS, max_length=BEHAVIOURS)]
 
 
+_WRITTEN = TypeAdapter(_Written)
+
+
 def read_pairs(path: Path) -> list[Pair]:
-    written = check(TypeAdapter(list[_Written]), read_json(path, MAX_BYTES), str(path))
+    listed = read_json(path, LIMIT)
+    if not isinstance(listed, list):
+        raise DataError(f"{path}: expected a list of pairs, each with an input and an output")
+    # One by one, so that a wrong file is refused at its first pair.
+    written = (check(_WRITTEN, one, f"{path}: [{place}]") for place, one in enumerate(listed))
     return [Pair(np.array(one["input"], np.float32), np.array(one["output"], np.float32)) for one in written]
 
 
@@ -46,8 +53,8 @@ def _written(path: Path) -> Iterator[bytes]:
     for sample in read_samples(path):
         line = orjson.dumps(as_pair(sample)._asdict(), option=orjson.OPT_SERIALIZE_NUMPY)
         size += len(line) + 2
-        if size > MAX_BYTES - 4:
-            raise DataError(f"{path}: as pairs it would pass the limit of {MAX_BYTES:,} bytes")
+        if size > LIMIT.size - 4:
+            raise DataError(f"{path}: as pairs it would pass the limit of {LIMIT.size:,} bytes")
         yield line
 
 

@@ -1,6 +1,7 @@
 """Validation whose errors name the source, the entry and the field."""
 
 import difflib
+import reprlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar
@@ -10,7 +11,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 from arena.errors import DataError
 
 Checked = TypeVar("Checked")
-_SHOWN = 5
+_READ, _SHOWN = 50, 5
+_PLAIN_WORDS = {
+    "extra_forbidden": "unknown field",
+    "missing": "missing",
+    "model_type": "expected an object, in { }",
+    "union_tag_not_found": 'has no "step"',
+}
 
 
 def as_id(text: Any) -> Any:
@@ -19,12 +26,15 @@ def as_id(text: Any) -> Any:
 
 
 AnyCase = BeforeValidator(as_id)
-Id = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$", max_length=60), AnyCase]
+_ID, _ONE_LINE = r"^[a-z][a-z0-9_]*$", r"^[^\x00-\x1f\x7f-\x9f]*$"
+_PATTERNS_IN_WORDS = {
+    _ID: "an id is a letter from a to z, then such letters, digits and _",
+    _ONE_LINE: "expected one line of text, without tabs or control characters",
+}
+Id = Annotated[str, StringConstraints(pattern=_ID, max_length=60), AnyCase]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=_ONE_LINE)]
 Title = Annotated[
-    str,
-    StringConstraints(
-        strip_whitespace=True, min_length=1, max_length=60, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$"
-    ),
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=_ONE_LINE)
 ]
 
 
@@ -39,32 +49,44 @@ def check(kind: type[Checked] | TypeAdapter[Checked], obj: Any, source: str) -> 
     try:
         return adapter.validate_python(obj)
     except ValidationError as error:
-        faults = [_describe(fault, obj) for fault in error.errors(include_url=False)]
+        # Each branch of a union finds fault with the same value, and the last is the most lenient.
+        by_path = {_path(fault["loc"], obj): fault for fault in error.errors(include_url=False)[:_READ]}
+        faults = [f"{path}: {_describe(path, fault)}" for path, fault in by_path.items()]
         # A file from a later release may differ everywhere, and then that is the one thing to say.
         faults = [fault for fault in faults if fault.startswith("version: ")] or faults
-        more = f" (and {len(faults) - _SHOWN} more)" if len(faults) > _SHOWN else ""
+        more = " (and more)" if len(faults) > _SHOWN else ""
         raise DataError(f"{source}: {'; '.join(faults[:_SHOWN])}{more}") from None
 
 
-def _describe(fault: Any, obj: Any) -> str:
+def _path(keys: tuple[Any, ...], obj: Any) -> str:
     path = ""
-    for key in fault["loc"]:
-        if isinstance(obj, dict) and obj.get("step") == key:
+    for key in keys:
+        if not isinstance(obj, dict | list | tuple) or (
+            isinstance(obj, dict) and as_id(obj.get("step")) == key
+        ):
             continue  # pydantic names the branch of a union, which is no key of the file
         path += f"[{key}]" if isinstance(key, int) else f".{key!s:.60}"
         obj = obj.get(key) if isinstance(obj, dict) else obj[key] if _has_item(obj, key) else None
-    path = path.lstrip(".") or "the whole"
-    if fault["type"] == "extra_forbidden":
-        return f"{path}: unknown field"
-    if fault["type"] == "missing":
-        return f"{path}: missing"
+    return path.lstrip(".") or "the whole"
+
+
+def _describe(path: str, fault: Any) -> str:
+    given, words = fault["input"], fault["msg"].removeprefix("Value error, ")
+    if fault["type"] in _PLAIN_WORDS:
+        return _PLAIN_WORDS[fault["type"]]
+    if fault["type"] in ("too_short", "too_long"):
+        return words.replace(" after validation", "")
+    if path == "version" and not isinstance(given, str):
+        return f"this release cannot read version {given!r:.20} ({words.lower()})"
     if path == "version":
-        return f"version: this release cannot read version {fault['input']!r:.20} ({fault['msg'].lower()})"
-    return f"{path}: {fault['msg'].removeprefix('Value error, ')}, not {fault['input']!r:.60}"
+        words = "expected a number without quotes"
+    return (
+        f"{_PATTERNS_IN_WORDS.get(fault.get('ctx', {}).get('pattern'), words)}, not {reprlib.repr(given):.60}"
+    )
 
 
 def _has_item(obj: Any, key: Any) -> bool:
-    return isinstance(obj, list) and isinstance(key, int) and key < len(obj)
+    return isinstance(key, int) and key < len(obj)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ Formula: TypeAlias = float | str | list[float | str]
 
 MAX_LENGTH = 200
 MAX_VALUE = 1_000_000
+_TYPESET = str.maketrans("×÷−–\u00a0", "*/-- ")  # as a word processor or a web page has them
 
 
 class Linear(NamedTuple):
@@ -25,7 +26,7 @@ def parse(text: str) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise DataError(f"a formula may have at most {MAX_LENGTH} characters")
     try:
-        return ast.parse(text.strip().lower().replace("×", "*").replace("−", "-"), mode="eval").body
+        return ast.parse(text.strip().lower().translate(_TYPESET), mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
         raise DataError(f'cannot read {text!r}; write formulas like "100 + 50*r"') from None
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from arena.abilities.checking import Model, at, check, known
+from arena.abilities.checking import Model, as_id, at, check, known
 from arena.abilities.compiler import compile_abilities, compile_roles
 from arena.abilities.schema import AbilitiesFile, RolesFile
 from arena.abilities.step_compiler import read_condition
@@ -70,7 +70,23 @@ def default_rules() -> Rules:
 
 def _from_files(own: dict[str, Path], options: Options) -> Rules:
     paths = {part: own.get(part, DATA / f"{part}.json") for part in _PARTS}
-    return _build({part: (read_json(path), str(path)) for part, path in paths.items()}, options)
+    parts = {part: (read_json(path), str(path)) for part, path in paths.items()}
+    for part in own:
+        _put_in_order(parts[part][0], part)
+    return _build(parts, options)
+
+
+def _put_in_order(file: Any, part: str) -> None:
+    """Shipped names first, as shipped, and then the others by name.
+
+    Seeds and networks know things by their place, and an editor that sorts keys must change nothing.
+    """
+    shipped = read_json(DATA / f"{part}.json")
+    for key in _PARTS[part]:
+        if isinstance(file, dict) and isinstance(file.get(key), dict):
+            places = {name: place for place, name in enumerate(shipped[key])}
+            ordered = sorted((places.get(as_id(name), len(places)), as_id(name), name) for name in file[key])
+            file[key] = {name: file[key][name] for *_, name in ordered}
 
 
 def rules_from_json(obj: Any, source: str = "rules") -> Rules:

@@ -13,12 +13,12 @@ from arena.engine.setup import START_CELLS
 from arena.engine.state import SIDE
 from arena.engine.terrain.maps import STYLES, make_map
 from arena.errors import DataError
-from arena.files import FilePath, read_json, write_whole
+from arena.files import FilePath, Limit, read_json, write_whole
 
 # A style's name or fixed walls. It is plain JSON, so it can be stored and sent to other processes.
 MapChoice: TypeAlias = str | list[list[int]]
 
-_MAX_BYTES = 64_000
+_LIMIT = Limit(64_000)
 
 
 class _MapFile(Model):
@@ -29,7 +29,7 @@ class _MapFile(Model):
 
 def read_map(path: FilePath) -> list[list[int]]:
     """A map file's walls. Whether they make a good map is for a `Survey` to say."""
-    rows = check(_MapFile, read_json(path, _MAX_BYTES), str(path)).rows
+    rows = check(_MapFile, read_json(path, _LIMIT), str(path)).rows
     if len(rows) != SIDE:
         raise DataError(f"{path}: rows: a map has {SIDE} rows, not {len(rows)}")
     walls = []

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from arena.abilities.checking import Id, Model, Title, at, check, known
+from arena.abilities.checking import Id, Model, Text, Title, at, check, known
 from arena.engine.builds import MAX_BORROWED, attribute
 from arena.engine.rules import Rules
 from arena.engine.tables import MAX_PRESETS
@@ -38,7 +38,7 @@ class Build(Model):
 class Team(Model):
     version: Literal[1] = 1
     name: Title = "Unnamed"
-    summary: str = Field("", max_length=200)
+    summary: Text = ""
     units: list[Build] = Field(min_length=TEAM_SIZE, max_length=TEAM_SIZE)
 
 

@@ -159,7 +159,7 @@ def _run(source: str, users_code: Callable[..., Any], /, *args: Any, **options: 
         return users_code(*args, **options)
     except ArenaError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise AgentError(f"{source} failed to load: {type(error).__name__}: {error}") from error
 
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple, NotRequired
 
 import numpy as np
 import orjson
-from pydantic import Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from arena.abilities.checking import at, check, known
+from arena.abilities.checking import AnyCase, at, check, known
 from arena.abilities.loading import default_rules, rules_from_json
 from arena.abilities.positions import ViewPosition, checked_view
 from arena.ai.mlp.matcher import class_table
@@ -20,7 +20,7 @@ from arena.engine.rules import Rules
 from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.files import FilePath
+from arena.files import USUAL, FilePath, syntax_fault
 from arena.lines import Appender, pack, read_lines
 
 VERSION = 1
@@ -51,11 +51,19 @@ def wanted_scores(sample: Sample | Pair) -> Array:
     return class_table(sample.view)[sample.view.legal_actions().index(sample.action)]
 
 
+@with_config(ConfigDict(extra="forbid"))
+class _Action(TypedDict):
+    type: Annotated[str, AnyCase]
+    ability: NotRequired[Annotated[str, AnyCase]]
+    target: NotRequired[int]
+    to: NotRequired[list[int]]
+
+
 class _SampleLine(TypedDict):
     version: Literal[1]
     battle: str
     chooser: str
-    action: dict[str, Any]
+    action: _Action
     view: ViewPosition
     rules: NotRequired[str]
 
@@ -97,6 +105,16 @@ def to_lines(samples: Iterable[Sample | Pair]) -> Iterator[bytes]:
         yield orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
+def _syntax_fault(line: bytes, error: orjson.JSONDecodeError) -> str:
+    if not error.doc:
+        return "it is not UTF-8 text; save the file as UTF-8"
+    if line.startswith(b"["):
+        return "a sample file is no JSON list, but has an object on each line"
+    if b"\r" in line:
+        return "its lines end in CR alone; save it with LF or CRLF"
+    return f"{syntax_fault(error)}, at column {error.colno}"
+
+
 class LineReader:
     """Reads the lines of one file in order, and remembers the rules that they define."""
 
@@ -107,10 +125,12 @@ class LineReader:
 
     def read(self, number: int, line: bytes) -> Sample | Pair | None:
         place = f"{self.source}: line {number}"
+        if len(line) > USUAL.nests:
+            USUAL.refuse_more(line, place)
         try:
             obj = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            raise DataError(f"{place}: not one JSON object ({error.msg}, column {error.colno})") from None
+            raise DataError(f"{place}: not one JSON object: {_syntax_fault(line, error)}") from None
         if isinstance(obj, dict) and "rule_data" in obj:
             definition = check(_RULES, obj, place)
             self._rule_data[definition["rules"]] = definition["rule_data"]

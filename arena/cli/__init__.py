@@ -2,25 +2,20 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 
 from arena.cli import commands
 from arena.cli.app import app
-from arena.errors import ArenaError
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+from arena.cli.exits import clean_exit
 
 
 def main() -> None:
-    # Imports make hundreds of thousands of lasting objects. Searching them for garbage, on the way in and again
-    # on the way out, was a third of a short command.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}")
-    try:
+    gc.set_threshold(100_000)  # imports make hundreds of thousands of objects, and none of them is garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the terminal lacks
+    with clean_exit():
+        for module in pkgutil.iter_modules(commands.__path__):
+            importlib.import_module(f"{commands.__name__}.{module.name}")
         app(prog_name="arena")
-    except (ArenaError, OSError) as error:
-        sys.exit(f"error: {error}")
-    finally:
-        gc.freeze()

@@ -1,15 +1,12 @@
 """The ways that a bot can fail, and what its author is told."""
 
-import os
 import traceback
-from pathlib import Path
 from typing import Literal, NamedTuple
 
-import arena
 from arena.errors import ArenaError
 
 MAX_MESSAGE, MAX_TRACEBACK = 500, 6000
-_OWN_FILES = (f"{Path(arena.__file__).parent}{os.sep}", "<frozen ")
+_OWN_MODULES = ("arena.", "asyncio.", "concurrent.", "contextlib", "importlib", "_frozen_importlib")
 
 Reason = Literal["load", "crash", "illegal", "timeout", "memory"]
 
@@ -29,7 +26,9 @@ class Forfeit(NamedTuple):
                 return cls(reason, printable(message, MAX_MESSAGE))
             error = error.__cause__
         trace = error.__traceback__
-        while trace and trace.tb_next and trace.tb_frame.f_code.co_filename.startswith(_OWN_FILES):
+        while (
+            trace and trace.tb_next and trace.tb_frame.f_globals.get("__name__", "").startswith(_OWN_MODULES)
+        ):
             trace = trace.tb_next
         lines = traceback.format_exception(
             type(error), error, None if isinstance(error, SyntaxError) else trace

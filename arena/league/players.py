@@ -16,8 +16,8 @@ import numpy as np
 
 from arena.abilities.checking import as_id, known
 from arena.ai.registry import AGENTS, installed_agents, make_agent, split_spec
-from arena.errors import DataError
-from arena.league.forfeit import printable
+from arena.errors import ArenaError, DataError
+from arena.league.forfeit import BotError, Forfeit, printable
 
 _IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
 
@@ -159,6 +159,17 @@ def _would_share_modules(first: str, second: str) -> bool:
 
 def _is_module(path: Path) -> bool:
     return path.suffix == ".py" or any(path.glob("*.py"))
+
+
+@contextmanager
+def blaming(spec: str) -> Iterator[None]:
+    """What an outside bot raises meanwhile becomes a BotError, with the traceback of its own code alone."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ArenaError | OSError) or is_shipped(spec):
+            raise
+        raise BotError(f"{spec} failed: {Forfeit.of(error)}") from None
 
 
 @contextmanager

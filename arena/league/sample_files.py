@@ -14,7 +14,7 @@ from arena.lines import read_lines
 Summary = TypeVar("Summary")
 Lines = list[tuple[int, bytes]]
 
-_BYTES_PER_JOB = 2_000_000
+_LINES_PER_JOB, _BYTES_PER_JOB = 1000, 4_000_000
 _RULES_NAME = re.compile(rb'"rules"\s*:\s*"([^"]*)"')
 
 
@@ -40,7 +40,7 @@ def _stretches(path: Path) -> Iterator[Lines]:
         if named := _RULES_NAME.search(line):
             stretch.update([definitions.setdefault(named[1], (number, line))])
         stretch[number], size = line, size + len(line)
-        if size > _BYTES_PER_JOB:
+        if size > _BYTES_PER_JOB or len(stretch) >= _LINES_PER_JOB:
             yield list(stretch.items())
             stretch, size = {}, 0
     if stretch:

@@ -17,6 +17,7 @@ from sqlalchemy import URL
 import arena
 from arena.server import handlers, hooks, metrics, signin
 from arena.server.bots import Bots
+from arena.server.browser.study import ADDRESS_OF
 from arena.server.messages import parse
 from arena.server.referee import Referee
 from arena.server.refusals import Code, RefusedError
@@ -57,6 +58,7 @@ class Node:
 
         self.app = web.Application(client_max_size=MAX_FRAME)
         self.app[NODE] = self
+        self.app[ADDRESS_OF] = self.transport.address_of
         self.transport.attach(self.app)
         for module in load_handlers():
             self.app.add_routes(getattr(module, "routes", []))

@@ -273,7 +273,7 @@ class Transport(socketio.AsyncServer):
         host = environ.get("HTTP_HOST")
         return origin in (f"http://{host}", f"https://{host}", *self._settings.allowed_origins)
 
-    def _address(self, request: web.Request) -> str:
+    def address_of(self, request: web.Request) -> str:
         """The nearest address that is not a trusted proxy: a client can write anything further left."""
         address = ipaddress.ip_address(request.remote or "0.0.0.0")
         hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
@@ -290,7 +290,7 @@ class Transport(socketio.AsyncServer):
 
     async def _handle_eio_connect(self, eio_sid: str, environ: dict[str, Any]) -> str | None:
         settings = self._settings
-        address = self._address(environ["aiohttp.request"])
+        address = self.address_of(environ["aiohttp.request"])
         crowded = self._per_address[address] >= settings.max_per_address and not is_loopback(address)
         if not self.accepting or crowded or len(self.connections) >= settings.max_connections:
             metrics.DROPPED.labels("full").inc()

@@ -122,7 +122,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         (b"// mine\n{}", "no comments"),
         (b'{"version": 1, "Version": 1}', "appears twice"),
         ('{"name": "Épée"}'.encode("cp1252"), "save the file as UTF-8"),
-        (b"[" * 100_000, "nested deeper"),
+        (b"[" * 10_000, "nested deeper"),
         (b"[" * 100 + b"]" * 100, "nested deeper"),
         (b" " * 4_000_001, "larger than the limit"),
         (b'{"version": 2}', "cannot read version 2"),

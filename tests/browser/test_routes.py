@@ -4,10 +4,13 @@ import asyncio
 import gzip
 import json
 import re
+import threading
 import urllib.error
 import urllib.request
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import make_mocked_request
 
 import arena
 from arena.client import Client
@@ -130,3 +133,18 @@ def test_a_live_match_with_a_person_gives_away_no_mind_and_no_options(site):
             await ann.call("match:resign", match)
 
     asyncio.run(asyncio.wait_for(ask(), 300))
+
+
+def test_one_address_cannot_fill_the_line_for_studies():
+    app, release = web.Application(), threading.Event()
+    app[study.ADDRESS_OF] = lambda request: request.headers["From"]
+
+    async def ask_all(addresses):
+        bench = study.Bench()
+        requests = [make_mocked_request("POST", "/", {"From": address}, app=app) for address in addresses]
+        answers = asyncio.gather(*(bench.run(one, release.wait) for one in requests), return_exceptions=True)
+        await asyncio.sleep(0)
+        release.set()
+        return [answer is True for answer in await answers]
+
+    assert asyncio.run(ask_all(["192.0.2.1"] * 5 + ["192.0.2.2"])) == [True] * 4 + [False, True]

@@ -105,8 +105,11 @@ async def test_a_failed_write_is_undone_and_spares_its_group(lab):
     assert lab.sql("SELECT key FROM throttles ORDER BY key") == [("a",), ("c",)]
 
 
-async def test_the_first_versions_database_still_opens(lab):
-    shutil.copy(ROOT / "tests/stored/server-001.sqlite", lab.database)
+@pytest.mark.parametrize(
+    "version", sorted(path.name[1:4] for path in ROOT.glob("arena/server/store/migrations/*/v*.py"))
+)
+async def test_a_database_of_each_version_still_opens(lab, version):
+    shutil.copy(ROOT / f"tests/stored/server-{version}.sqlite", lab.database)
     await lab.node()
     ann = await lab.player(name="Ann", password="correct horse")
     assert ann.account["player"]["wins"] == 1

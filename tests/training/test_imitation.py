@@ -10,7 +10,7 @@ from arena.ai.mlp import use_classes
 from arena.ai.samples import read_samples
 from arena.ai.tree.cart import load_cart
 from arena.league.match import play_match
-from arena.training import cart, dataset, generation, mlp, pairs, reports, studies
+from arena.training import cart, census, dataset, generation, mlp, pairs, reports, studies
 
 SMALL = mlp.Settings(hidden=(32,), epochs=4)
 
@@ -41,6 +41,18 @@ def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
     samples = list(read_samples(tmp_path / "s.jsonl"))
     assert {sample.view.state["actions_taken"].item() for sample in samples} == {0}
     assert any(sample.action.type != "end_turn" for sample in samples)
+
+
+def test_generating_again_adds_other_battles(tmp_path):
+    for _ in range(2):
+        generation.generate(tmp_path / "s.jsonl", 1, "greedy", workers=1)
+    first, second = read_samples(tmp_path / "s.jsonl")
+    assert first.battle != second.battle
+
+
+def test_modded_rules_reach_every_stretch_of_a_long_file(tmp_path):
+    generation.generate(tmp_path / "s.jsonl", 1500, "random", rules=arena.load_rules(turn_limit=9), workers=1)
+    assert census.take_census(tmp_path / "s.jsonl", workers=1).choosers == {"random": 1500}
 
 
 def test_replays_give_samples(tmp_path):
@@ -107,7 +119,7 @@ def test_pairs_go_out_and_come_back(tmp_path):
     before, after = (dataset.load_dataset([tmp_path / name]) for name in ("s.jsonl", "back.jsonl"))
     assert np.array_equal(before.inputs, after.inputs) and np.array_equal(before.labels, after.labels)
     (tmp_path / "pairs.json").write_text('[{"input": [0], "output": [0]}]')
-    with pytest.raises(arena.DataError, match=r"\[0\].input: List should have at least 520"):
+    with pytest.raises(arena.DataError, match=r"\[0\]: input: List should have at least 520"):
         pairs.import_pairs(tmp_path / "pairs.json", tmp_path / "back.jsonl")
 
 

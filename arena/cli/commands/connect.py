@@ -27,6 +27,7 @@ def connect(
     import arena
     from arena.client import Client
     from arena.files import read_json
+    from arena.league.players import blaming
 
     if invite and (against or games != 1):
         raise ArenaError("an invitation is for one match, so --invite takes neither --against nor --games")
@@ -58,7 +59,8 @@ def connect(
                 typer.echo(_outcome(await client.play(player, await client.find_match(event, request))))
                 played += 1
 
-    asyncio.run(play())
+    with blaming(agent):
+        asyncio.run(play())
 
 
 def _outcome(update: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.app import app
+from arena.cli.exits import leave_bots_behind
 from arena.cli.options import TeamsOption
 
 
@@ -30,11 +31,13 @@ def label(
     import webbrowser
 
     import arena
+    from arena.league.players import blaming
     from arena.server.browser.label_site import serve_labelling
     from arena.server.browser.labelling import Labelling
 
     advisers = {"tree": arena.make_agent("tree"), "network": arena.make_agent(network)}
-    session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams)
+    with blaming(network):
+        session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams)
 
     def show(url: str) -> None:
         typer.echo(f"Label at {url} (Ctrl-C stops it)")
@@ -44,3 +47,4 @@ def label(
     serve_labelling(session, port, show)
     typer.echo(f"{samples} holds {session.counts.total():,} samples.")
     typer.echo(f"Train on them with: arena train mlp {samples} --out mine.safetensors")
+    leave_bots_behind()

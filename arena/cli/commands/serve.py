@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.app import app
+from arena.cli.exits import leave_bots_behind
 from arena.errors import ArenaError
 
 Database = Annotated[
@@ -56,6 +57,7 @@ def serve(
 
     flags = {name: value for name, value in context.params.items() if name != "open_browser"}
     run.serve(load_settings(**flags), on_ready=show if open_browser else None)
+    leave_bots_behind()
 
 
 @app.command()

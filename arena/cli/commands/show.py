@@ -26,16 +26,22 @@ def explain(
 ) -> None:
     """Show what an agent would do in a position, and why."""
     import arena
+    from arena.league.match import play_battle
+    from arena.league.players import blaming
 
     rules, player = arena.load_rules(data), arena.make_agent(agent, seed)
     battle = arena.load_position(position, seed, rules) if position else arena.new_battle(seed, rules=rules)
-    while battle.turn < turn and not battle.result:
-        battle.play(player.act(battle.view(battle.team_to_act)))
-    view = battle.view(battle.team_to_act)
     if tree and not hasattr(player, "show_tree"):
         raise DataError(f"{agent} searches no tree")
-    print(f"{view}\n")
-    print(getattr(player, "show_tree" if tree else "explain", player.act)(view))
+    with blaming(agent):
+        actions = play_battle(battle, [player, player])
+        while battle.turn < turn and next(actions, None):
+            pass
+        if battle.result:
+            raise DataError(f"there is nothing to decide: after {battle.turn} turns, {battle.result}")
+        view = battle.view(battle.team_to_act)
+        print(f"{view}\n")
+        print(getattr(player, "show_tree" if tree else "explain", player.act)(view))
 
 
 @app.command()

@@ -8,6 +8,8 @@ import typer
 
 from arena.cli import options
 from arena.cli.app import train
+from arena.errors import DataError
+from arena.files import check_writable, write_whole
 
 
 @train.command("fsm")
@@ -31,7 +33,6 @@ def train_fsm(
     """Evolve a finite-state machine. A fitness plot and a state diagram are written beside it, as HTML."""
     from arena.abilities.map_files import resolve_map
     from arena.ai.fsm import save_machine
-    from arena.files import write_whole
     from arena.training import fsm
 
     report = Path(f"{out}.html")
@@ -72,7 +73,6 @@ def train_tactician(
     """Tune the tactician's weights by self-play. They are saved every 1,000 games."""
     from arena.abilities.map_files import resolve_map
     from arena.ai.tactician.weights import Weights, load_weights
-    from arena.errors import DataError
     from arena.training import tactician
 
     if by_hand and start:
@@ -92,13 +92,7 @@ def train_tactician(
 
 
 def _claim(force: bool, *paths: Path) -> None:
-    """Fail now rather than after the run."""
-    import tempfile
-
-    from arena.errors import DataError
-
     for path in paths:
         if path.exists() and not force:
             raise DataError(f"{path} already exists; choose another --out, or add --force")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        check_writable(path)

@@ -10,6 +10,7 @@ import typer
 from arena.cli import options
 from arena.cli.app import train
 from arena.errors import DataError
+from arena.files import check_writable, write_whole
 
 MAX_WIDTH = 8192
 
@@ -36,6 +37,7 @@ def _load(paths: list[Path], *outputs: Path) -> Any:
     for output in outputs:
         if output.resolve() in map(Path.resolve, paths):
             raise DataError(f"{output}: writing there would destroy the samples")
+        check_writable(output)
     with options.progress_bar("Loading samples", None) as advance:
         return dataset.load_dataset(paths, advance=advance)
 
@@ -52,8 +54,6 @@ def _layers(text: str) -> tuple[int, ...]:
 
 
 def _report_each(trials: Iterable[Any], write: Any, report: Path) -> None:
-    from arena.files import write_whole
-
     done = []
     for trial in trials:
         print(trial, flush=True)
@@ -163,6 +163,7 @@ def imitate(
     """Generate samples and train on them, in one go."""
     from arena.training import imitation
 
+    check_writable(out)
     with options.progress_bar(f"Learning from {teacher}", samples) as advance:
         imitation.imitate(student.value, out, samples, rounds, teacher, seed, workers, cluster, advance)
     print(f"Try it: arena match {student.value}:weights={out} random")

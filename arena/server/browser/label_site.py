@@ -43,9 +43,9 @@ def label_app(session: Labelling, key: str) -> web.Application:
             ):
                 raise ArenaError("open the whole link that `arena label` printed, with its key")
             content = await study.upload(request)
-            return pages.pack_json(await study.bench().run(lambda: carry_out(request, content))).response(
-                request
-            )
+            return pages.pack_json(
+                await study.bench().run(request, lambda: carry_out(request, content))
+            ).response(request)
         except (ArenaError, OSError) as error:
             return pages.refuse(request, error)
 

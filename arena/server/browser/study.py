@@ -21,11 +21,13 @@ from arena.server.browser import pages
 from arena.server.browser.catalogue import catalogue
 from arena.server.browser.mind import agent_named, mind
 from arena.server.browser.outlook import turn_order
+from arena.server.transport import is_loopback
 
 MAX_FILE = 500_000
 MAX_ACTIONS = 3000
 MAX_EVENTS = 50_000
-MAX_WAITING = 16
+MAX_WAITING, MAX_PER_ADDRESS = 16, 4
+ADDRESS_OF: web.AppKey[Callable[[web.Request], str]] = web.AppKey("address_of")
 _SIDES = {"0": 0, "1": 1, "both": None}
 
 routes = web.RouteTableDef()
@@ -36,17 +38,19 @@ class Bench:
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
-        self._waiting = 0
+        self._waiting: list[str] = []
 
-    async def run(self, work: Callable[[], Any]) -> Any:
-        if self._waiting >= MAX_WAITING:
+    async def run(self, request: web.Request, work: Callable[[], Any]) -> Any:
+        address = request.app[ADDRESS_OF](request) if ADDRESS_OF in request.app else "127.0.0.1"
+        is_greedy = self._waiting.count(address) >= MAX_PER_ADDRESS and not is_loopback(address)
+        if is_greedy or len(self._waiting) >= MAX_WAITING:
             raise ArenaError("the server is busy with other replays; try again in a moment")
-        self._waiting += 1
+        self._waiting.append(address)
         try:
             async with self._turn:
                 return await in_thread(work)
         finally:
-            self._waiting -= 1
+            self._waiting.remove(address)
 
 
 @functools.lru_cache(maxsize=1)
@@ -125,7 +129,9 @@ def _side(request: web.Request) -> int | None:
 async def _answer(request: web.Request, work: Callable[[Replay], dict[str, Any]]) -> web.Response:
     try:
         content = await upload(request)
-        packed = await bench().run(lambda: pages.pack_json({"ok": True, **work(open_replay(content))}))
+        packed = await bench().run(
+            request, lambda: pages.pack_json({"ok": True, **work(open_replay(content))})
+        )
     except ArenaError as error:
         return pages.refuse(request, error)
     return packed.response(request)

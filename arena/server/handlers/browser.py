@@ -73,7 +73,7 @@ async def get_mind(request: web.Request) -> web.Response:
         so_far = Replay(await node.rules_for(row.rules), row.start, row.seed, actions)
         step = study.step_of(so_far, request.query.get("step", ""))
         reasons = await study.bench().run(
-            lambda: mind(seats[so_far.battle(step).team_to_act].agent, so_far, step)
+            request, lambda: mind(seats[so_far.battle(step).team_to_act].agent, so_far, step)
         )
     except ArenaError as error:
         return pages.refuse(request, error)

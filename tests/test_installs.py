@@ -1,9 +1,10 @@
-"""The wheel, installed outside the checkout with none of the extras."""
+"""Arena installed outside the checkout, from a wheel and from a git URL, read-only and with none of the extras."""
 
 import contextlib
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import time
@@ -16,23 +17,42 @@ import pytest
 from tests.server.harness import free_port
 
 ROOT = Path(__file__).parents[1]
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+# Root ignores permissions unless it gives up its capabilities.
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+AS_A_USER = (
+    ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if IS_ROOT and shutil.which("setpriv") else []
+)
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("wheel")
-    shutil.copytree(
-        ROOT,
-        home / "source",
-        ignore=shutil.ignore_patterns(".*", "*.egg-info", "node_modules", "build", "runs"),
+def wheel(source):
+    subprocess.run([*PIP, "wheel", "--no-deps", "-w", source.parent, source], check=True)
+    return next(source.parent.glob("*.whl"))
+
+
+def git_url(source):
+    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for words in ("init -q", "add -A", "commit -q -m all"):
+        subprocess.run([*git, *words.split()], check=True)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.fixture(scope="module", params=[wheel, git_url])
+def home(request, tmp_path_factory):
+    home = tmp_path_factory.mktemp("installed")
+    left_out = shutil.ignore_patterns(
+        ".git", ".venv", ".*_cache", "*.egg-info", "node_modules", "build", "runs"
     )
+    source = shutil.copytree(ROOT, home / "source", ignore=left_out)
     venv.create(home / "venv")
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "wheel", "--no-deps", "-w", home, home / "source"], check=True)
-    python = program(home, "python")
-    subprocess.run([*pip, "--python", python, "install", *home.glob("*.whl")], check=True)
-    return home
+    subprocess.run([*PIP, "--python", program(home, "python"), "install", request.param(source)], check=True)
+    folders = [path for path in (home / "venv").rglob("*") if path.is_dir()]
+    for folder in folders:
+        folder.chmod(stat.S_IRUSR | stat.S_IXUSR)
+    yield home
+    for folder in folders:
+        folder.chmod(stat.S_IRWXU)
 
 
 def program(home, name):
@@ -40,8 +60,10 @@ def program(home, name):
 
 
 def arena(home, *words, **options):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(home / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.Popen([program(home, "arena"), *words], cwd=home, env=environment, text=True, **options)
+    environment = os.environ | {"XDG_CACHE_HOME": str(home / "cache")}
+    return subprocess.Popen(
+        [*AS_A_USER, program(home, "arena"), *words], cwd=home, env=environment, text=True, **options
+    )
 
 
 def test_every_file_of_the_package_ships(home):
