@@ -6,9 +6,17 @@ import io
 import pkgutil
 import sys
 
+import typer
+
 from arena.cli import commands
 from arena.cli.app import app
 from arena.cli.exits import clean_exit
+
+
+def commands_loaded() -> typer.Typer:
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}")
+    return app
 
 
 def main() -> None:
@@ -16,6 +24,4 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold letters that the terminal lacks
     with clean_exit():
-        for module in pkgutil.iter_modules(commands.__path__):
-            importlib.import_module(f"{commands.__name__}.{module.name}")
-        app(prog_name="arena")
+        commands_loaded()(prog_name="arena")
