@@ -1,9 +1,10 @@
 """Time training: FOTM's job, and the throughput beside a plain DataLoader loop.
 
-python benchmarks/learning.py             both, on 60,000 fresh samples
+python benchmarks/learning.py             both, on fresh samples
 python benchmarks/learning.py --million   generate, load and train a million, and report the peak memory
 """
 
+import random
 import statistics
 import sys
 import tempfile
@@ -25,20 +26,26 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def fotms_job(data: dataset.Dataset) -> None:
-    """520-300-7, 500 distinct positions with 0/1 labels, summed cross-entropy down to 0.005."""
-    distinct = np.sort(np.unique(data.inputs[:2000], axis=0, return_index=True)[1])
-    rows = distinct[np.isin(data.labels[distinct], (0, 1)).all(axis=1)][:500]
-    positions = dataset.Dataset(*(column[rows] for column in data))
-    for seed in range(3):
+def fotms_job(folder: Path) -> None:
+    """520-300-7, 500 distinct positions with 0/1 labels, summed cross-entropy down to 0.005.
+
+    How hard it is depends on the positions, so each run has its own. The first also loads PyTorch's optimiser.
+    """
+    for seed in random.sample(range(10**6), 10):
+        generation.generate(file := folder / f"{seed}.jsonl", 2000, seed=seed)
+        data = dataset.load_dataset([file])
+        distinct = np.sort(np.unique(data.inputs, axis=0, return_index=True)[1])
+        rows = distinct[np.isin(data.labels[distinct], (0, 1)).all(axis=1)][:500]
+        positions = dataset.Dataset(*(column[rows] for column in data))
         settings = mlp.Settings(
             epochs=10_000, target_error=0.005, seed=seed, loss="cross-entropy", validation=0
         )
         began = time.perf_counter()
-        history = mlp.train(positions, settings, "cpu").history
+        trained = mlp.train(positions, settings, "cpu")
         seconds = time.perf_counter() - began
+        error = mlp.Objective(trained.module, positions).cross_entropy(torch.arange(500)).item()
         print(
-            f"FOTM's job, seed {seed}: error {history[-1].loss:.4f} after {len(history)} epochs, {seconds:.1f} s"
+            f"FOTM's job, seed {seed}: error {error:.5f} after {len(trained.history)} epochs, {seconds:.1f} s"
         )
 
 
@@ -102,5 +109,5 @@ if __name__ == "__main__":
         else:
             generation.generate(samples, 60_000, seed=7)
             loaded = dataset.load_dataset([samples])
-            fotms_job(loaded)
+            fotms_job(Path(folder))
             throughput(loaded)

@@ -69,7 +69,9 @@ def seeded_perceptron(seed: int, *shape: Any) -> Perceptron:
 
 @torch.no_grad()
 def mean_loss(loss: "Loss", rows: torch.Tensor) -> float:
-    return sum(loss(batch).item() * len(batch) for batch in rows.split(8192)) / len(rows)
+    """In float32, as the network will play."""
+    with _precision("highest"):
+        return sum(loss(batch).item() * len(batch) for batch in rows.split(8192)) / len(rows)
 
 
 def fit(
@@ -120,17 +122,26 @@ def fit(
 @contextmanager
 def _tuned_for(batch_size: int) -> Iterator[None]:
     """These settings are the whole process's, so they are put back."""
-    threads, precision = torch.get_num_threads(), torch.get_float32_matmul_precision()
+    threads = torch.get_num_threads()
     torch.set_num_threads(threads if batch_size >= _SHARED_BATCH else 1)
     # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
     torch.set_flush_denormal(True)
-    torch.set_float32_matmul_precision("medium")  # bfloat16 products, on hardware that has them
+    try:
+        with _precision("medium"):  # bfloat16 products, on hardware that has them
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def _precision(name: str) -> Iterator[None]:
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision(name)
     try:
         yield
     finally:
-        torch.set_flush_denormal(False)
-        torch.set_float32_matmul_precision(precision)
-        torch.set_num_threads(threads)
+        torch.set_float32_matmul_precision(before)
 
 
 def _since_best(history: list[Epoch]) -> int:

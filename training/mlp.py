@@ -16,6 +16,7 @@ from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOUR_NAMES
 
 from .dataset import MAX_CLASSES, Dataset, split_by_battle
+from .whitening import Whitening
 
 _SHARPNESS = 6.0  # turns a difference in distance into log odds
 
@@ -115,12 +116,15 @@ def train(
 ) -> Trained:
     """Train from fresh weights, on at most `limit` samples. `state` is a file to resume from after a break."""
     module = seeded_perceptron(settings.seed, settings.hidden).to(pick_device(device))
-    objective = Objective(module, data)
     training, validation = split_by_battle(data.battles, settings.validation, settings.seed)
     training = training[:limit]
+    whitening = Whitening.of(data.inputs) if settings.target_error and not len(validation) else None
+    objective = Objective(module, data._replace(inputs=whitening.applied(data.inputs)) if whitening else data)
     fixed = {name: value for name, value in asdict(settings).items() if name not in ("epochs", "patience")}
     saved = SavedState(state, fixed | {"samples": data.digest}, resume) if state else None
     loss = objective.ranking if settings.loss == "ranking" else objective.cross_entropy
     history = fit(module, loss, (training, validation), settings, saved, on_epoch)
     agreement = objective.agreement(validation if len(validation) else training)
+    if whitening:
+        module = Perceptron.from_network(whitening.folded_into(module.to_network()))
     return Trained(module, settings, history, (len(training), len(validation)), agreement)

@@ -103,7 +103,7 @@ def test_the_articles_job_reaches_its_error_from_pairs(tmp_path, file, data):
     rows = [row for row in sorted(distinct) if set(data.labels[row]) <= {0, 1}][:500]
     written = [{"input": data.inputs[row].tolist(), "output": data.labels[row].tolist()} for row in rows]
     (tmp_path / "pairs.json").write_text(json.dumps(written))
-    settings = mlp.Settings(loss="cross-entropy", validation=0, target_error=0.005, epochs=1000)
+    settings = mlp.Settings(loss="cross-entropy", validation=0, target_error=0.005, epochs=150)
     trained = mlp.train(dataset.load_dataset([tmp_path / "pairs.json"]), settings)
     scores = trained.module(torch.tensor(data.inputs[rows]).float())
     error = torch.nn.functional.binary_cross_entropy(
