@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from arena.engine.actions import Cell
+from arena.engine.drawing import draw_board
 from arena.engine.position import walls_of
 from arena.engine.rules import Rules
 from arena.engine.state import BATTLE, SIDE, Array
@@ -74,12 +75,11 @@ class Standing:
         return [UnitInfo(content[part], self.rules) for part in UNIT_PARTS]
 
     def __str__(self) -> str:
-        """The board, x across and y down, beside a line for each unit."""
+        """The board, beside a line for each unit."""
         units = self.units
         marks = dict.fromkeys(self.walls, "#") | {
             unit.at: str(unit.index) for unit in units if unit.at and unit.alive
         }
-        rows = [f"{y}  " + " ".join(marks.get((x, y), ".") for x in range(SIDE)) for y in range(SIDE)]
         limit = f" of {self.rules.turn_limit}" if self.rules.turn_limit else ""
         notes = [str(self.result or f"Turn {self.turn + 1}{limit}"), ""]
         for unit in units:
@@ -87,8 +87,4 @@ class Standing:
             effects = ", ".join(f"{effect.id} {effect.left or ''}".strip() for effect in unit.effects)
             pools = f"{unit.health:>5}/{unit.max_health:<5} mana {unit.mana:<5} energy {unit.energy:<5}"
             notes.append(f"{mark} {unit.name:<11} {pools + effects if unit.alive else ' dead'}")
-        notes += [""] * (SIDE - len(notes))
-        header = "   " + " ".join(map(str, range(SIDE)))
-        return "\n".join(
-            [header, *(f"{row}    {note}".rstrip() for row, note in zip(rows, notes, strict=True))]
-        )
+        return draw_board(marks, notes)

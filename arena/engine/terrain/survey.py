@@ -9,6 +9,7 @@ import numpy as np
 
 from arena.engine.actions import Cell
 from arena.engine.board import HALF, geometry
+from arena.engine.drawing import draw_board
 from arena.engine.setup import START_CELLS
 from arena.engine.state import CELLS, PLACES, SIDE, Array
 from arena.engine.terrain.regions import Regions, find_regions
@@ -107,13 +108,10 @@ class Survey:
         }
 
     def __str__(self) -> str:
-        """The board, x across and y down, beside a key."""
+        """The board, beside a key."""
         marks = {cell: "+" for route in self.routes for cell in route}
         marks |= dict.fromkeys(self.cut_off, "?") | dict.fromkeys(self.strongpoints, "*")
         marks |= dict.fromkeys(cells_of(self.is_wall), "#")
         marks |= dict.fromkeys(STARTS[0], "A") | dict.fromkeys(STARTS[1], "B")
         key = ["# wall", "A B start cells", "* strongpoint", "+ route", "? cut off" if self.cut_off else ""]
-        rows = [f"{y}  " + " ".join(marks.get((x, y), ".") for x in range(SIDE)) for y in range(SIDE)]
-        notes = key + [""] * (SIDE - len(key))
-        lines = [f"{row}    {note}".rstrip() for row, note in zip(rows, notes, strict=True)]
-        return "\n".join(["   " + " ".join(map(str, range(SIDE))), *lines])
+        return draw_board(marks, key)

@@ -66,11 +66,11 @@ async def get_mind(request: web.Request) -> web.Response:
     """In a match between two of the server's bots: the reasons of the one to act after `step` actions."""
     node = request.app[NODE]
     try:
-        row, seats, moves = await node.db.read(matches.load, request.match_info["match"])
+        stored = await node.db.read(matches.load, request.match_info["match"])
+        row, seats = stored.row, stored.seats
         if row.kind != "exhibition":
             raise ArenaError("an AI shows its reasons only in replays and against another AI")
-        actions = [arena.Action.parse(move.action) for move in moves if move.action is not None]
-        so_far = Replay(await node.rules_for(row.rules), row.start, row.seed, actions)
+        so_far = Replay(await node.rules_for(row.rules), row.start, row.seed, stored.actions())
         step = study.step_of(so_far, request.query.get("step", ""))
         reasons = await study.bench().run(
             request, lambda: mind(seats[so_far.battle(step).team_to_act].agent, so_far, step)

@@ -49,11 +49,15 @@ async def load_replay(node: Node, match_id: str) -> Replay:
     if row.ended_at is None:
         # A replay holds the seed and both teams.
         raise RefusedError(Code.MATCH_NOT_OVER, "a match has no replay until it is over")
-    actions = [arena.Action.parse(move.action) for move in stored.moves if move.action is not None]
     players = (stored.seats[0].name, stored.seats[1].name)
     rules = await node.rules_for(row.rules)
     return Replay(
-        rules, row.start, row.seed, actions, players=players, outcome=arena.Result(row.winner, row.reason)
+        rules,
+        row.start,
+        row.seed,
+        stored.actions(),
+        players=players,
+        outcome=arena.Result(row.winner, row.reason),
     )
 
 

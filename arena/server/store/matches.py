@@ -52,6 +52,9 @@ class Stored(NamedTuple):
     seats: Sequence[Row[Any]]
     moves: list[Move]
 
+    def actions(self) -> list[arena.Action]:
+        return [arena.Action.parse(move.action) for move in self.moves if move.action is not None]
+
 
 def clock(battle: arena.Battle, bots: Sequence[bool], deadline: float, pace: float) -> float:
     """When some node must next look at a match that stands so."""
