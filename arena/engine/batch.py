@@ -122,15 +122,18 @@ class Batch:
         self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
         self._lanes = np.zeros(count, LANE)
         self._masks = np.zeros((count, ACTION_IDS), np.bool_)
-        self.masks = self._masks.view()
-        self.masks.flags.writeable = False
         self._observations = np.empty((count, FEATURE_COUNT), np.float32)
-        self._named = self._observations.view(FEATURES)[:, 0]
         self._is_observed = self._is_wanted = False
         self._advance(np.full(count, RESTART, np.int64))
 
     def __len__(self) -> int:
         return len(self.states)
+
+    @property
+    def masks(self) -> Array:
+        masks = self._masks.view()
+        masks.flags.writeable = False
+        return masks
 
     @property
     def team_to_act(self) -> Array:
@@ -168,7 +171,12 @@ class Batch:
     def _run(self, ids: Array, observes: bool) -> None:
         def job(thread: int, start: int, stop: int) -> None:
             shared = (self.states, self.rules.tables, *self._scratch[thread], self._setup, self._seed)
-            outputs = (self._lanes, self._masks, self._named, self._observations)
+            outputs = (
+                self._lanes,
+                self._masks,
+                np.frombuffer(self._observations, FEATURES),
+                self._observations,
+            )
             _work_range(*shared, *outputs, ids, observes, start, stop)
 
         in_threads(job, len(self), self._threads)

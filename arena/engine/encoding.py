@@ -162,7 +162,7 @@ def _encode_unit(view: State, tables: Tables, unit: Unit, named: Features) -> No
     named.dodge, named.hit, named.crit = unit.stats[DODGE], unit.stats[HIT], unit.stats[CRIT]
     named.buffs, named.debuffs = unit.buff_count, unit.effect_count - unit.buff_count
     ready, cooldowns = 0.0, 0
-    for slot in range(SLOTS):
+    for slot in range(SLOTS):  # all of them, since a loop of varying length is mispredicted
         is_known, cooldown = slot < unit.slot_count, unit.cooldowns[slot]
         ready += tables.abilities[unit.abilities[slot]].gist.force * (is_known & (cooldown == 0))
         cooldowns += is_known * cooldown

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,16 @@ def test_observations_are_the_same_whether_or_not_the_last_ones_were_read():
         ids = random_ids(always, rng)
         always.step(ids)
         seldom.step(ids)
+
+
+def test_a_copy_of_a_batch_plays_on_as_the_original_does():
+    batch, rng = arena.Batch(4), np.random.default_rng(0)
+    twin = copy.deepcopy(batch)
+    for _ in range(5):
+        ids = random_ids(batch, rng)
+        batch.step(ids)
+        twin.step(ids)
+        assert (twin.masks == batch.masks).all() and (twin.observations == batch.observations).all()
 
 
 def test_a_finished_battle_is_replaced_by_a_new_one():
