@@ -328,7 +328,7 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
 
     def _observe(self) -> Observation:
         return {
-            "observation": self.batch.observations.copy(),
+            "observation": self.batch.observations,
             "action_mask": self.batch.masks.astype(np.int8),
         }
 

@@ -109,10 +109,7 @@ def illegal_id(number: int, index: int, mask: Array) -> IllegalActionError:
 
 
 class Batch:
-    """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i.
-
-    `masks` and `observations` are reused from step to step, so copy what you keep.
-    """
+    """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i."""
 
     def __init__(self, rules: Rules, setup: Array, count: int, seed: int, threads: int) -> None:
         self.rules = rules
@@ -121,8 +118,6 @@ class Batch:
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
         self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
         self._lanes = np.zeros(count, LANE)
-        self._masks = np.zeros((count, ACTION_IDS), np.bool_)
-        self._observations = np.empty((count, FEATURE_COUNT), np.float32)
         self._is_observed = self._is_wanted = False
         self._advance(np.full(count, RESTART, np.int64))
 
@@ -164,6 +159,10 @@ class Batch:
         return Outcome(*(self._lanes[name].copy() for name in ("reward", "done", "winner")))
 
     def _advance(self, ids: Array) -> None:
+        # A learner keeps the last arrays. If none does, letting go first gets the same memory, still in the cache.
+        self._masks = self._observations = np.empty(0)
+        self._masks = np.empty((len(self), ACTION_IDS), np.bool_)
+        self._observations = np.empty((len(self), FEATURE_COUNT), np.float32)
         # Whoever read the last observations will read the next.
         self._run(ids, self._is_wanted)
         self._is_wanted = False

@@ -50,15 +50,15 @@ def trace(device, battles, steps):
     return lines
 
 
-def check_tensors_are_shared_and_not_copied():
+def check_tensors_are_on_the_device_and_outlast_a_step():
     import torch
 
     batch = arena.Batch(3, device=torch.device("cuda"))
     masks, observations = batch.masks, batch.observations
     before = masks.clone(), observations.clone()
     first = batch.step(torch.zeros(3, dtype=torch.int64, device=batch.device))
-    assert not torch.equal(masks, before[0])
-    assert batch.observations is observations and not torch.equal(observations, before[1])
+    assert not torch.equal(batch.masks, masks) and not torch.equal(batch.observations, observations)
+    assert torch.equal(masks, before[0]) and torch.equal(observations, before[1])
     second = batch.step(torch.zeros(3, 2, dtype=torch.int32, device=batch.device)[:, 0])
     assert first.rewards.data_ptr() != second.rewards.data_ptr()
     assert {tensor.device for tensor in (masks, observations, batch.team_to_act, *first)} == {batch.device}
@@ -104,7 +104,7 @@ def main(backend, battles, steps, threads):
     from arena.engine.cuda import launching
 
     launching.MAX_THREADS = int(threads)
-    check_tensors_are_shared_and_not_copied()
+    check_tensors_are_on_the_device_and_outlast_a_step()
     check_an_illegal_id_raises_and_changes_nothing()
     lines = trace("cuda", int(battles), int(steps))
     assert "ended" in lines

@@ -57,6 +57,14 @@ def test_observations_are_the_same_whether_or_not_the_last_ones_were_read():
         seldom.step(ids)
 
 
+def test_arrays_that_a_learner_keeps_outlast_later_steps():
+    batch, rng, kept = arena.Batch(8), np.random.default_rng(0), []
+    for _ in range(20):
+        kept += [(array, array.copy()) for array in (batch.masks, batch.observations)]
+        batch.step(random_ids(batch, rng))
+    assert all(np.array_equal(array, as_read) for array, as_read in kept)
+
+
 def test_a_copy_of_a_batch_plays_on_as_the_original_does():
     batch, rng = arena.Batch(4), np.random.default_rng(0)
     twin = copy.deepcopy(batch)

@@ -37,10 +37,7 @@ def _shared(tensor: torch.Tensor) -> Any:
 
 
 class GpuBatch:
-    """`Batch` with its battles on a GPU, and PyTorch tensors there in place of NumPy arrays.
-
-    `masks` and `observations` are reused from step to step, so clone what you keep.
-    """
+    """`Batch` with its battles on a GPU, and PyTorch tensors there in place of NumPy arrays."""
 
     def __init__(self, rules: Rules, setup: Array, count: int, seed: int) -> None:
         require_gpu()
@@ -51,11 +48,7 @@ class GpuBatch:
         self._tables, self._setup = cuda.to_device(rules.tables), cuda.to_device(setup)
         self._work, self._lanes = new_gpu_work(self._threads), filled(count, np.zeros(1, LANE))
         self._first_illegal = cuda.to_device(np.array([count], np.int64))
-        self.masks = self._tensor(torch.bool, ACTION_IDS)
-        self._observations = self._tensor(torch.float32, FEATURE_COUNT)
-        self._masks, self._values = _shared(self.masks), _shared(self._observations)
-        self._named = self._values.view(FEATURES)
-        self._is_observed = False
+        self._observations: torch.Tensor | None = None
         self._advance(self._take(torch.full((count,), RESTART)))
 
     def __len__(self) -> int:
@@ -73,11 +66,12 @@ class GpuBatch:
     @property
     def observations(self) -> torch.Tensor:
         """float32[count, 520]: `encode` of each battle's view for the team to act. Worked out when asked for."""
-        if not self._is_observed:
-            cuda.synchronize()  # another stream may still be reading the last ones
+        if self._observations is None:
+            self._observations = self._tensor(torch.float32, FEATURE_COUNT)
+            values = _shared(self._observations)
+            cuda.synchronize()  # another stream may still be reading this memory's last tensor
             shared = (self._states, self._tables, self._work, self._spares)
-            launch(observe_battles, self._threads, *shared, self._named, self._values)
-            self._is_observed = True
+            launch(observe_battles, self._threads, *shared, values.view(FEATURES), values)
         return self._observations
 
     def battle(self, index: int) -> Battle:
@@ -119,7 +113,9 @@ class GpuBatch:
 
     def _advance(self, ids: Any) -> Outcome:
         outcome: list[Any] = [self._tensor(dtype) for dtype in (torch.float32, torch.bool, torch.int8)]
-        self._to_act, self._is_observed = self._tensor(torch.int8), False
-        shared = (self._states, self._tables, self._work, self._setup, self._seed, self._lanes, self._masks)
-        launch(step_battles, self._threads, *shared, ids, *map(_shared, [*outcome, self._to_act]))
+        self.masks, self._to_act = self._tensor(torch.bool, ACTION_IDS), self._tensor(torch.int8)
+        self._observations = None
+        shared = (self._states, self._tables, self._work, self._setup, self._seed, self._lanes)
+        outputs = map(_shared, [*outcome, self._to_act])
+        launch(step_battles, self._threads, *shared, _shared(self.masks), ids, *outputs)
         return Outcome(*outcome)
