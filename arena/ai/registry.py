@@ -78,11 +78,11 @@ AGENTS = {
 
 # From the tournament in docs/champion.md.
 LEVELS = (
-    Level("beginner", "novice", {"slip": 0.55}, 240),
-    Level("easy", "greedy", {}, 490),
+    Level("beginner", "novice", {"slip": 0.55}, 255),
+    Level("easy", "greedy", {}, 510),
     Level("normal", "tree", {}, 640),
-    Level("hard", "tactician", {}, 790),
-    Level("champion", "champion", {}, 965),
+    Level("hard", "tactician", {}, 815),
+    Level("champion", "champion", {}, 980),
 )
 
 

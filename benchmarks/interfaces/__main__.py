@@ -24,7 +24,8 @@ def cell(readings: list[Reading]) -> str:
     if not readings:
         return ""
     usual, large = readings
-    return f"{usual.seconds:.2g} → {large.seconds:.2g} s; {usual.megabytes} → {large.megabytes} MB"
+    first, second = (float(f"{reading.seconds:.2g}") for reading in readings)
+    return f"{first:g} → {second:g} s; {usual.megabytes} → {large.megabytes} MB"
 
 
 def main() -> None:
