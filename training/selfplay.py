@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 from .value import Games, ValueModule, learn
 
 # isort: split
 import numpy as np
+from pydantic import Field, model_validator
 
 from arena.abilities.checking import Model, check
 from arena.ai.champion.selfplay import Recording
@@ -43,7 +44,7 @@ class Generation(Model):
     games: int
     seconds: float
     loss: float
-    trials: dict[int, list[float]]
+    trials: dict[int, Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)]]
     promoted: bool
 
 
@@ -52,6 +53,13 @@ class Progress(Model):
     version: Literal[1] = 1
     seed: int
     generations: list[Generation] = []
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        for number, one in enumerate(self.generations, 1):
+            if one.number != number or not one.trials or not all(HAND <= foe < number for foe in one.trials):
+                raise ValueError(f"generation {number} is missing, or was not tried against earlier ones")
+        return self
 
     @property
     def champions(self) -> list[int]:

@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import numpy as np
 import pytest
@@ -41,6 +42,28 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(arena.DataError, match="holds other files"):
         run(tmp_path, 1)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ({"number": 2}, "generation 1 is missing"),
+        ({"trials": {"5": [1]}}, "earlier ones"),
+        ({"trials": {"0": []}}, "trials"),
+    ],
+)
+def test_progress_edited_into_nonsense_is_refused(tmp_path, damage, cause):
+    generation = {
+        "number": 1,
+        "games": 2,
+        "seconds": 1,
+        "loss": 0,
+        "trials": {"0": [1, 0]},
+        "promoted": False,
+    }
+    (tmp_path / "progress.json").write_text(json.dumps({"seed": 0, "generations": [generation | damage]}))
+    with pytest.raises(arena.DataError, match=cause):
+        selfplay.Run(tmp_path)
 
 
 @pytest.mark.slow
