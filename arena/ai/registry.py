@@ -1,6 +1,7 @@
 """Agents by name: the shipped ones, installed ones, and any class in a file or module."""
 
 import functools
+import importlib.machinery
 import importlib.metadata
 import importlib.util
 import inspect
@@ -103,6 +104,10 @@ def split_spec(spec: str) -> tuple[str, dict[str, str]]:
     }
 
 
+def is_source(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
 def make_builtin(name: str, settings: dict[str, Any], seed: int = 0) -> Agent:
     """A shipped agent with play-style settings only, so it is safe to call with a stranger's input."""
     entry = AGENTS[known(name, AGENTS, "agent")]
@@ -117,15 +122,15 @@ def installed_agents() -> dict[str, str]:
 @functools.cache
 def agent_class(target: str) -> Callable[..., Any]:
     place, colon, name = target.rpartition(":")
-    if not colon or name.endswith(".py"):
-        if target.endswith(".py"):
+    if not colon or is_source(name):
+        if is_source(target):
             return _only_agent(_load_file(Path(target)), target)
         targets = {key: entry.target for key, entry in AGENTS.items()}
         targets = targets if target in targets else installed_agents() | targets
         return pkgutil.resolve_name(targets[known(target, targets, "agent")])
     if place.lower() in AGENTS:
         raise DataError(f"{target}: write options as {place}:option=value")
-    module = _load_file(Path(place)) if place.endswith(".py") else _run(place, importlib.import_module, place)
+    module = _load_file(Path(place)) if is_source(place) else _run(place, importlib.import_module, place)
     if not callable(getattr(module, name, None)):
         raise AgentError(f"{place} has no class {name}")
     return getattr(module, name)
@@ -134,11 +139,14 @@ def agent_class(target: str) -> Callable[..., Any]:
 def _load_file(path: Path) -> Any:
     if not path.is_file():
         raise AgentError(f"{path}: no such file")
-    spec = importlib.util.spec_from_file_location(f"arena_bot_{abs(hash(path.resolve()))}", path)
-    assert spec and spec.loader
+    loader = importlib.machinery.SourceFileLoader(
+        f"arena_bot_{abs(hash(path.resolve()))}", str(path.absolute())
+    )
+    spec = importlib.util.spec_from_loader(loader.name, loader)
+    assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.resolve().parent))  # so that a bot can import the files beside it
-    _run(str(path), spec.loader.exec_module, module)
+    _run(str(path), loader.exec_module, module)
     return module
 
 

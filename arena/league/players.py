@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from arena.abilities.checking import as_id, known
-from arena.ai.registry import AGENTS, installed_agents, make_agent, split_spec
+from arena.ai.registry import AGENTS, installed_agents, is_source, make_agent, split_spec
 from arena.errors import ArenaError, DataError
 from arena.league.forfeit import BotError, Forfeit, printable
 
@@ -54,8 +54,8 @@ def is_shipped(spec: str) -> bool:
 def _file_and_rest(spec: str) -> tuple[Path | None, str]:
     """The bot's file, if it has one, and the class and options that follow it."""
     target = split_spec(spec)[0]
-    place = target if target.endswith(".py") else target.rpartition(":")[0]
-    return (Path(place), spec.strip().removeprefix(place)) if place.endswith(".py") else (None, spec.strip())
+    place = target if is_source(target) else target.rpartition(":")[0]
+    return (Path(place), spec.strip().removeprefix(place)) if is_source(place) else (None, spec.strip())
 
 
 def file_of(spec: str) -> Path | None:
@@ -105,7 +105,7 @@ def _short_name(spec: str) -> str:
     file, rest = _file_and_rest(spec)
     if not file:
         return rest
-    return (file.absolute().parent.name if file.name == "bot.py" else file.stem) + rest
+    return (file.absolute().parent.name if file.name.lower() == "bot.py" else file.stem) + rest
 
 
 def specs_in(entries: Sequence[str]) -> list[str]:
@@ -117,15 +117,16 @@ def _unfolded(entry: str) -> list[str]:
     folder = Path(entry)
     if as_id(entry) in AGENTS or len(entry) > 255 or not entry or not folder.is_dir():
         return [entry]
-    files = [*folder.glob("[!_.]*.py"), *folder.glob("[!_.]*/[!_.]*.py")]
+    files = [file for inside in ("", "[!_.]*/") for file in folder.glob(f"{inside}[!_.]*.[pP][yY]")]
     sources = {file: file.read_text("utf-8-sig", "replace") for file in sorted(files) if file.is_file()}
     imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall("\n".join(sources.values())))))
+    mains = {file.parent: file for file in sources if file.name.lower() == "bot.py"}
     bots = []
     for file, source in sources.items():
         if file.parent == folder:
             is_bot = "def act(" in source or file.stem not in imported
-        elif file.with_name("bot.py") in sources:
-            is_bot = file.name == "bot.py"
+        elif file.parent in mains:
+            is_bot = file == mains[file.parent]
         else:  # handed in under another name
             is_bot = "def act(" in source and file.parent.name not in imported
         bots += [file] * is_bot

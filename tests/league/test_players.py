@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from arena import DataError
+from arena import DataError, make_agent
 from arena.ai.registry import AGENTS
 from arena.league.players import Limits, enter
 
@@ -24,6 +24,15 @@ def test_a_folder_enters_its_bots_but_not_their_helpers(write_bot):
     Path("class/empty.py").write_text("")
 
     assert names("class") == ["ada", "empty", "grace", "linus_final", "windows"]
+
+
+def test_a_bots_file_may_be_named_in_capitals(write_bot):
+    Path(write_bot("class/ada")).rename("class/ADA.PY")
+    Path(write_bot("class/grace/draft")).rename("class/grace/Bot.py")
+    write_bot("class/grace/old_attempt")
+
+    assert names("class") == ["ADA", "grace"]
+    assert hasattr(make_agent("class/ADA.PY"), "act")
 
 
 def test_only_shipped_agents_are_trusted_in_this_process(write_bot):

@@ -36,7 +36,7 @@ def connect(
     player = arena.make_agent(agent, seed=seed)
     # Compiling on the first decision would come out of a turn's clock.
     arena.warm_up()
-    guest = name or (agent.rpartition(":")[2] if ".py:" in agent else agent.partition(":")[0])
+    guest = name or (agent.rpartition(":")[2] if ".py:" in agent.lower() else agent.partition(":")[0])
 
     async def play() -> None:
         async with Client(url, guest=guest, token=token) as client:
