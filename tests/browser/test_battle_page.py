@@ -1,9 +1,11 @@
 """Battles played in Chromium."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 
+from arena.league.replay import Replay
 from tests.browser import rig
 
 pytestmark = pytest.mark.slow
@@ -18,6 +20,14 @@ def reading(page, selector):
     return number(page.locator(f"{selector} .reading").text_content().split("−")[0])
 
 
+def told_by_replay(page):
+    """The finished match's lines for the player's side, worked out from its stored replay."""
+    *_, match, _, team = page.get_by_role("link", name="Replay").last.get_attribute("href").split("/")
+    replay = Replay.from_json(page.request.get(urljoin(page.url, f"/replays/{match}.json")).json())
+    seen = (event for _, events, _ in replay.steps() for event in events.seen_by(int(team)))
+    return [event.text for event in seen if event.type != "end_turn"]
+
+
 def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visit, expect):
     guest = visit()
     page = guest.page
@@ -25,7 +35,8 @@ def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visi
     expect(page.locator(".coach")).to_contain_text("Welcome")
     guest.fight()
     expect(page.locator("dialog.result h2")).to_have_text(re.compile("Victory|Defeat|Draw"))
-    assert page.locator(".log-damage").count() > 3
+    told = told_by_replay(page)[-300:]  # the page shows no more
+    assert page.get_by_label("Battle log").locator("p").all_text_contents()[-len(told) :] == told
     finished = page.url
 
     guest.follow("Replay")
