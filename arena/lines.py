@@ -16,6 +16,7 @@ from arena.files import USUAL, FilePath, replacing, sync
 
 MAX_BYTES = USUAL.size  # in a line
 MAX_EXPANSION = 300  # samples come to about 20 times their gzipped size
+MAX_BLANK_RUN = 10_000
 _GZIP = b"\x1f\x8b"
 _log = logging.getLogger("arena")
 
@@ -32,7 +33,7 @@ def is_gzip(path: Path) -> bool:
 
 
 def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
-    number = size = 0
+    number = size = blanks = 0
     try:
         with path.open("rb") as stored, gzip.open(stored) if is_gzip(path) else stored as file:
             while written := file.readline(MAX_BYTES):
@@ -46,6 +47,11 @@ def _whole_lines(path: Path) -> Iterator[tuple[int, bytes]]:
                         f"{path}: line {number}: it unpacks to more than {MAX_EXPANSION} times its size"
                     )
                 line = written.removeprefix(codecs.BOM_UTF8).strip()
+                blanks = 0 if line else blanks + 1
+                if blanks > MAX_BLANK_RUN:
+                    raise DataError(
+                        f"{path}: line {number}: more than {MAX_BLANK_RUN:,} blank lines in a row"
+                    )
                 if line and not written.endswith(b"\n") and _is_cut_short(line):
                     raise _TornEndError
                 if line:

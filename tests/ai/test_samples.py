@@ -94,7 +94,12 @@ def test_a_bad_line_gets_an_error_with_its_number(tmp_path, samples, change, wor
 
 
 @pytest.mark.parametrize(
-    ("byte", "words"), [(b"x", "longer than the limit"), (b" " * 999 + b"\n", "300 times its size")]
+    ("byte", "words"),
+    [
+        (b"x", "longer than the limit"),
+        (b"\n", "blank lines in a row"),
+        (b" " * 9999 + b"\n", "300 times its size"),
+    ],
 )
 def test_a_gzip_bomb_is_refused(tmp_path, byte, words):
     (tmp_path / "bomb.jsonl.gz").write_bytes(gzip.compress(byte * (1_000_000 // len(byte))) * 1000)
