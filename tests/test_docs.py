@@ -33,6 +33,7 @@ SMALL = {
     "train tactician": "--games 2",
     "train fsm": "--generations 1 --population 3 --sparring 1 --games 2",
 }
+SCORING = ("match", "check", "tournament", "balance")
 # These wait for a person or another machine. Their options are checked below, and other tests run them.
 NOT_RUN = re.compile(r"^arena (serve|label|ban|backup) |--cluster|--invite|^arena connect (?!.*--against)")
 
@@ -89,7 +90,8 @@ def test_the_commands_in_a_page_run_in_small(checkout, run_arena, page):
     run_python_in(page)
     for words in commands(page):
         small = SMALL.get(" ".join(words[:2])) or SMALL.get(words[0], "")
-        assert run_arena(*words, *small.split())
+        printed = run_arena(*words, *small.split())
+        assert "%" in printed if words[0] in SCORING else printed
 
 
 @pytest.mark.slow
