@@ -29,6 +29,7 @@ class Limit(NamedTuple):
 
 
 USUAL = Limit()
+LARGE = Limit(100_000_000, 30_000_000, 200_000)  # for files that programs write
 MAX_NESTING = 64
 # Keys are read in any letter case. These few are spelt with capitals, as FOTM spells them.
 _SPELLINGS = {key.lower(): key for key in ("useClass", "offensiveMove", "defensiveMove")}

@@ -15,9 +15,7 @@ from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples, 
 from arena.engine.features import FEATURE_COUNT
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.files import Limit, read_json, write_whole
-
-LIMIT = Limit(size=100_000_000, values=30_000_000, nests=200_000)
+from arena.files import LARGE, read_json, write_whole
 
 
 class _Written(TypedDict):
@@ -29,7 +27,7 @@ _WRITTEN = TypeAdapter(_Written)
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    listed = read_json(path, LIMIT)
+    listed = read_json(path, LARGE)
     if not isinstance(listed, list):
         raise DataError(f"{path}: expected a list of pairs, each with an input and an output")
     # One by one, so that a wrong file is refused at its first pair.
@@ -53,8 +51,8 @@ def _written(path: Path) -> Iterator[bytes]:
     for sample in read_samples(path):
         line = orjson.dumps(as_pair(sample)._asdict(), option=orjson.OPT_SERIALIZE_NUMPY)
         size += len(line) + 2
-        if size > LIMIT.size - 4:
-            raise DataError(f"{path}: as pairs it would pass the limit of {LIMIT.size:,} bytes")
+        if size > LARGE.size - 4:
+            raise DataError(f"{path}: as pairs it would pass the limit of {LARGE.size:,} bytes")
         yield line
 
 

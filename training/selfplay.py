@@ -18,7 +18,7 @@ from arena.ai.champion.selfplay import Recording
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.engine.dice import derive_seed
 from arena.errors import DataError
-from arena.files import Limit, read_json, write_whole
+from arena.files import LARGE, read_json, write_whole
 from arena.league.contest.ratings import rate
 from arena.league.executor import run_jobs
 from arena.league.report import Estimate, line_chart, page, section, table
@@ -29,7 +29,6 @@ from .sparring import Bout, play_bout
 
 HAND = 0  # the generation that stands for the hand-written evaluation
 WINDOW = 8  # generations of games that are kept to learn from
-_PROGRESS_LIMIT = Limit(100_000_000, 30_000_000, 200_000)
 _WHIM = 0.1
 _DECAY = 0.75
 # Passes of (share of the games, rate, λ). The first has no values to lean on, so it takes the verdicts whole.
@@ -90,7 +89,7 @@ class Run:
         self._file = self.folder / "progress.json"
         self.progress = Progress(seed=self.seed)
         if self._file.exists():
-            self.progress = check(Progress, read_json(self._file, _PROGRESS_LIMIT), str(self._file))
+            self.progress = check(Progress, read_json(self._file, LARGE), str(self._file))
         elif self.folder.exists() and any(self.folder.iterdir()):
             raise DataError(
                 f"{self.folder}: holds other files; choose an empty folder or that of an earlier run"
