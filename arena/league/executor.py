@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import psutil
@@ -35,31 +35,46 @@ class WorkerError(ArenaError):
 def run_jobs(
     work: Callable[[Job], Done], jobs: Iterable[Job], workers: int | None = None, cluster: str | None = None
 ) -> Generator[Done, None, None]:
-    """`map`, over `workers` processes or over the Dask scheduler at the address `cluster`.
+    """`Crew.map`, for work that comes all at once."""
+    with Crew(workers, cluster) as crew:
+        yield from crew.map(work, jobs)
 
-    `work` is a module's function. Jobs should each take a fraction of a second, and return what they make
-    rather than write it: one may be cut short, run twice or run on another machine.
-    """
-    waiting = iter(jobs)
-    if cluster:
-        with _cluster(cluster) as (submit, count):
-            yield from _in_order(submit, work, waiting, count)
-        return
-    count, deadline = thread_count(workers), time.perf_counter() + _SPAWN_SECONDS
-    # The first job runs here, so that kernels compile once and a bad setting fails before any process starts.
-    yield from map(work, waiting if count == 1 else itertools.islice(waiting, 1))
-    forks = count > 1 and _can_fork()
-    if workers is None and not forks:  # a short run would end before a new process had loaded the engine
-        for job in waiting:
-            yield work(job)
-            if time.perf_counter() > deadline:
-                break
-    ahead = list(itertools.islice(waiting, count))
-    if len(ahead) <= 1:
-        yield from map(work, ahead)
-        return
-    with _processes(len(ahead), forks) as submit:
-        yield from _in_order(submit, work, itertools.chain(ahead, waiting), len(ahead))
+
+class Crew(ExitStack):
+    """`workers` processes, or the Dask scheduler at the address `cluster`, from first need to the end of a `with`."""
+
+    def __init__(self, workers: int | None = None, cluster: str | None = None) -> None:
+        super().__init__()
+        self._workers, self._cluster = workers, cluster
+        self._hired: tuple[Callable[..., Any], int] | None = None
+        self._deadline = time.perf_counter() + _SPAWN_SECONDS
+
+    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+        """`work` is a module's function. Jobs should each take a fraction of a second, and return what they make
+        rather than write it: one may be cut short, run twice or run on another machine.
+        """
+        waiting = iter(jobs)
+        if self._cluster and not self._hired:
+            self._hired = self.enter_context(_cluster(self._cluster))
+        if not self._hired:
+            count = thread_count(self._workers)
+            # The first job runs here, so that kernels compile once and a bad setting fails before any process starts.
+            yield from map(work, waiting if count == 1 else itertools.islice(waiting, 1))
+            forks = count > 1 and _can_fork()
+            if (
+                self._workers is None and not forks
+            ):  # a short run would end before a new process had loaded the engine
+                for job in waiting:
+                    yield work(job)
+                    if time.perf_counter() > self._deadline:
+                        break
+            ahead = list(itertools.islice(waiting, count))
+            if len(ahead) <= 1:
+                yield from map(work, ahead)
+                return
+            self._hired = self.enter_context(_processes(len(ahead), forks)), len(ahead)
+            waiting = itertools.chain(ahead, waiting)
+        yield from _in_order(self._hired[0], work, waiting, self._hired[1])
 
 
 def _can_fork() -> bool:
