@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from arena.abilities.descriptions import describe_ability, describe_effect
     from arena.abilities.loading import load_rules, rules_from_json
+    from arena.abilities.rulesets import describe_ruleset
     from arena.ai.agent import Agent
     from arena.ai.registry import make_agent
     from arena.api import Batch, check_team, load_position, load_view, new_battle, playouts, warm_up
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "abilities.descriptions": ("describe_ability", "describe_effect"),
     "abilities.loading": ("load_rules", "rules_from_json"),
+    "abilities.rulesets": ("describe_ruleset",),
     "ai.agent": ("Agent",),
     "ai.registry": ("make_agent",),
     "api": ("Batch", "check_team", "load_position", "load_view", "new_battle", "playouts", "warm_up"),
@@ -35,8 +37,8 @@ _HOMES = {
 
 __all__ = [
     "Action", "Agent", "ArenaError", "Batch", "Battle", "DataError", "IllegalActionError", "Refusal", "Result",
-    "Rules", "View", "check_team", "describe_ability", "describe_effect", "load_position", "load_rules",
-    "load_view", "make_agent", "new_battle", "playouts", "rules_from_json", "warm_up",
+    "Rules", "View", "check_team", "describe_ability", "describe_effect", "describe_ruleset", "load_position",
+    "load_rules", "load_view", "make_agent", "new_battle", "playouts", "rules_from_json", "warm_up",
 ]  # fmt: skip
 
 

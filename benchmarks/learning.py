@@ -36,7 +36,7 @@ def fotms_job(folder: Path) -> None:
         data = dataset.load_dataset([file])
         distinct = np.sort(np.unique(data.inputs, axis=0, return_index=True)[1])
         rows = distinct[np.isin(data.labels[distinct], (0, 1)).all(axis=1)][:500]
-        positions = dataset.Dataset(*(column[rows] for column in data))
+        positions = dataset.Dataset(*(column[rows] for column in data[:-1]), data.rule_texts)
         settings = mlp.Settings(
             epochs=10_000, target_error=0.005, seed=seed, loss="cross-entropy", validation=0
         )

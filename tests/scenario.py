@@ -13,9 +13,9 @@ LETTERS = "ABCxyz"
 HIT, MISS, BEST = 0.5, 0.99, 0.0
 
 
-def modded(change=None, **options):
-    """The shipped rules with the dummy role, after `change(data)`."""
-    data = arena.load_rules(**options).to_json()
+def modded(change=None, ruleset="classic", **options):
+    """FOTM's rules with the dummy role, after `change(data)`."""
+    data = arena.load_rules(ruleset=ruleset, **options).to_json()
     ceiling = {"strength": 0, "dexterity": 0, "intellect": 0}
     data["roles"]["dummy"] = {"ceiling": ceiling, "weapon": [1000, 1000]}
     data["races"]["human"]["roles"].append("dummy")
@@ -25,6 +25,14 @@ def modded(change=None, **options):
 
 
 dummy_rules = functools.cache(modded)
+
+FRENZY = {"from_turn": 11, "rise": 0.1}
+BLAZE = {"from_turn": 11, "every": 5, "damage": 0.04, "safe": 4}
+
+
+def pressed(**rules):
+    """The dummy's rules with this `frenzy` or `blaze`, so that no test hangs on how the shipped game is balanced."""
+    return modded(lambda data: data["options"].update(ruleset={"name": "pressed", **rules}))
 
 
 def unit(*abilities, rank=3, cooldown=0, strength=0, dexterity=0, intellect=0, effects=(), **fields):
@@ -94,10 +102,10 @@ def random_positions(count, teams="random", rules=None):
             battle.play(action)
 
 
-def fighting_positions(count, teams=None):
+def fighting_positions(count, teams=None, rules=None):
     """As `random_positions`, but with half the actions chosen by `greedy`, so that the teams meet."""
     for seed in range(count):
-        battle = arena.new_battle(seed, teams)
+        battle = arena.new_battle(seed, teams, rules)
         agents = [arena.make_agent(name, seed) for name in ("greedy", "random", "greedy")]
         for step in range(10_000):
             if battle.result:

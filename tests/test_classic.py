@@ -15,7 +15,7 @@ PINNED = json.loads((Path(__file__).parent / "stored" / "classic-games.json").re
 
 def record_of(agents, teams, style, seed):
     """A hash of every action of the game, and of the position that it ends in."""
-    battle = arena.new_battle(seed, teams, arena.load_rules(), make_map(style, seed))
+    battle = arena.new_battle(seed, teams, arena.load_rules(ruleset="classic"), make_map(style, seed))
     actions = [str(action) for action in play_battle(battle, [arena.make_agent(one, seed) for one in agents])]
     return hashlib.sha256(json.dumps([actions, battle.position()]).encode()).hexdigest()[:12]
 
@@ -28,4 +28,4 @@ def test_classic_games_go_as_they_were_pinned(series):
 
 
 def test_the_classic_rules_keep_the_digest_that_stored_files_know_them_by():
-    assert arena.load_rules().digest == PINNED["digest"]
+    assert arena.load_rules(ruleset="classic").digest == PINNED["digest"]

@@ -25,11 +25,12 @@ SMALL = {
     "match": "--games 2",
     "check": "--games 2 --time-limit 60",
     "tournament": "--games 2 --time-limit 60",
-    "balance": "--battles 20 --agent greedy",
+    "balance": "--battles 20 --agent greedy --search-games 1",
     "samples generate": "--count 300",
     "train mlp": "--epochs 1 --games 2",
     "train imitate": "--samples 1000 --rounds 1",
     "train selfplay": "--generations 1 --games 2000 --trial-games 200",
+    "train team": "--trial-games 2",
     "train tactician": "--games 2",
     "train fsm": "--generations 1 --population 3 --sparring 1 --games 2",
 }
@@ -90,6 +91,8 @@ def test_the_commands_in_a_page_run_in_small(checkout, run_arena, page):
     run_python_in(page)
     for words in commands(page):
         small = SMALL.get(" ".join(words[:2])) or SMALL.get(words[0], "")
+        if words[:2] == ["train", "team"]:
+            small += " --minutes 0" if "--minutes" in words else " --games 1"
         printed = run_arena(*words, *small.split())
         assert "%" in printed if words[0] in SCORING else printed
 
@@ -112,7 +115,13 @@ def test_the_protocols_clients_play_on_a_server(checkout, tmp_path, run_arena, c
 
 
 @pytest.mark.parametrize(
-    ("page", "read"), [("formats", arena.check_team), ("maps", read_map), ("tactician", load_weights)]
+    ("page", "read"),
+    [
+        ("formats", arena.check_team),
+        ("maps", read_map),
+        ("tactician", load_weights),
+        ("rulesets", lambda path: arena.load_rules(ruleset=path)),
+    ],
 )
 def test_the_file_in_a_page_opens(tmp_path, page, read):
     (tmp_path / "file.json").write_text(*blocks(page, "json"))

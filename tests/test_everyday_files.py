@@ -32,6 +32,12 @@ def replayed(path):
 
 
 READERS = {
+    DATA / "rulesets" / "classic.json": lambda path: [
+        arena.new_battle(1, teams, arena.load_rules(ruleset=path)).position() for teams in (None, "random")
+    ],
+    DATA / "rulesets" / "arena.json": lambda path: arena.describe_ruleset(arena.load_rules(ruleset=path))[
+        "rules"
+    ],
     DATA / "abilities.json": played_under,
     DATA / "roles.json": played_under,
     DATA / "presets.json": played_under,

@@ -16,7 +16,7 @@ STORED = Path(__file__).parent / "stored"
 def test_a_replay_of_version_1_plays_to_its_recorded_end():
     replay = Replay.load(STORED / "replay-v1.json")
     end = replay.battle(len(replay.actions))
-    assert end.result == replay.outcome
+    assert (end.result, replay.rules.ruleset) == (replay.outcome, "classic")
     assert end.position() == arena.load_position(STORED / "position-v1.json").position()
 
 
@@ -31,6 +31,7 @@ def test_a_team_and_a_mod_of_version_1_open():
 def test_samples_of_version_1_open():
     samples = list(read_samples(STORED / "samples-v1.jsonl"))
     assert [type(sample) for sample in samples] == [Sample, Sample, Pair, Sample]
+    assert samples[0].view.rules is arena.load_rules(ruleset="classic")
     assert samples[-1].view.rules.ability_ids == ("prowler",)
 
 
@@ -57,4 +58,7 @@ def test_a_self_play_run_of_version_1_opens(tmp_path):
     run = selfplay.Run(shutil.copytree(STORED / "selfplay-v1", tmp_path / "run"))
     games = value.Games.load(run.folder / "games-1.safetensors")
     assert len(run.progress.ratings()) == 1
+    assert arena.rules_from_json(run.progress.rules).digest == arena.load_rules(ruleset="classic").digest
+    with pytest.raises(arena.DataError, match="this run has other rules"):
+        selfplay.Run(run.folder, rules=arena.load_rules())
     assert value.learn(value.ValueModule(), games, 1e-3, 1.0, 0) > 0

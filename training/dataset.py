@@ -1,20 +1,25 @@
 """Sample files as arrays to train on. Each view is encoded here, so the inputs are always today's."""
 
 import hashlib
+import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.abilities.loading import default_rules
 from arena.ai.mlp import encode
 from arena.ai.mlp.matcher import class_table
 from arena.ai.samples import Pair, Sample
 from arena.engine.dice import derive_seed
 from arena.engine.features import FEATURE_COUNT
+from arena.engine.rules import Rules
 from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
+from arena.league.conditions import rules_from_text
 from arena.league.sample_files import map_samples
 
 from .pairs import read_pairs
@@ -23,12 +28,21 @@ MAX_CLASSES = 12  # distinct useClass vectors kept for a position
 
 
 class Dataset(NamedTuple):
-    """`classes[i]` holds the distinct useClass vectors on offer, the chosen one first; `counts[i]` is how many."""
+    """`classes[i]` holds the distinct useClass vectors on offer, the chosen one first; `counts[i]` is how many.
+
+    `rule_texts` counts the samples by the rules that they were made under.
+    """
 
     inputs: Array
     classes: Array
     counts: Array
     battles: Array
+    rule_texts: Counter[str]
+
+    @property
+    def rules(self) -> Rules:
+        """Those of most of the samples. Pairs have none, and are taken to be for the default game."""
+        return rules_from_text(self.rule_texts.most_common(1)[0][0]) if self.rule_texts else default_rules()
 
     @property
     def size(self) -> int:
@@ -58,8 +72,10 @@ def to_dataset(samples: Iterable[Sample | Pair]) -> Dataset:
         distinct = [*dict.fromkeys([chosen, *table])][:MAX_CLASSES]
         inputs[row], classes[row, : len(distinct)] = encode(sample.view), distinct
         counts[row], battles[row] = len(distinct), derive_seed(0, sample.battle)
+    under = Counter(sample.view.rules for sample in listed if isinstance(sample, Sample))
+    texts = Counter({json.dumps(rules.source): count for rules, count in under.items()})
     # Half precision keeps a million samples near a gigabyte, and is exact to 1 part in 2,000.
-    return Dataset(inputs.astype(np.float16), classes, counts, battles)
+    return Dataset(inputs.astype(np.float16), classes, counts, battles, texts)
 
 
 def load_dataset(
@@ -77,7 +93,8 @@ def load_dataset(
 
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
-    return Dataset(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    inputs, classes, counts, battles = map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True))
+    return Dataset(inputs, classes, counts, battles, sum((part.rule_texts for part in parts), Counter()))
 
 
 def split_by_battle(battles: Array, share: float, seed: int) -> tuple[Array, Array]:

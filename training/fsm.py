@@ -16,6 +16,7 @@ from arena.ai.random_agent import RandomAgent
 from arena.api import new_battle
 from arena.engine.battle import Battle
 from arena.engine.dice import derive_seed
+from arena.engine.rules import Rules
 from arena.engine.state import Array
 from arena.engine.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
 from arena.league import report
@@ -40,6 +41,7 @@ class Settings:
     teams: Teams = None
     map: MapChoice = "classic"
     seed: int = 0
+    rules: Rules | None = None
 
 
 class Evolved(NamedTuple):
@@ -49,7 +51,7 @@ class Evolved(NamedTuple):
 
 
 def _fight(agents: Sequence[Agent], settings: Settings, seed: int) -> Battle:
-    battle = new_battle(seed, settings.teams, walls=walls_for(settings.map, seed))
+    battle = new_battle(seed, settings.teams, settings.rules, walls_for(settings.map, seed))
     for _ in play_battle(battle, agents):
         pass
     return battle

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena.engine.dice import derive_seed
+from arena.engine.rules import Rules
 
 from . import cart, mlp
 from .dataset import Dataset, joined, load_dataset
@@ -23,6 +24,7 @@ def imitate(
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
+    rules: Rules | None = None,
 ) -> None:
     """Train `kind` (mlp or cart) on `samples` labels in all, spread over `rounds`.
 
@@ -38,7 +40,7 @@ def imitate(
             built = int(count * _RANDOM_BUILDS)
             for teams, share in (("presets", count - built), ("random", built)):
                 round_seed = derive_seed(seed, number, teams)
-                generate(file, share, teacher, student, round_seed, teams, None, workers, cluster, advance)
+                generate(file, share, teacher, student, round_seed, teams, rules, workers, cluster, advance)
             fresh = load_dataset([file], workers)
             data = joined([data, fresh]) if data else fresh
             if kind == "cart":

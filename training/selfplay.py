@@ -1,11 +1,12 @@
 """The self-play loop: play, learn, and promote the learner only when it beats those before it."""
 
 import itertools
+import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from .value import Games, ValueModule, learn
 
@@ -14,9 +15,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from arena.abilities.checking import Model, check
+from arena.abilities.loading import default_rules, load_rules
+from arena.abilities.rulesets import CLASSIC
 from arena.ai.champion.selfplay import Recording
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.engine.dice import derive_seed
+from arena.engine.rules import Rules
 from arena.errors import DataError
 from arena.files import LARGE, read_json, write_whole
 from arena.league.contest.ratings import rate
@@ -49,8 +53,10 @@ class Generation(Model):
 
 class Progress(Model):
     format: Literal["arena-selfplay"] = "arena-selfplay"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     seed: int
+    rules: dict[str, Any] | None = None
+    """Version 1 has none, and is classic."""
     generations: list[Generation] = []
 
     @model_validator(mode="after")
@@ -84,10 +90,11 @@ class Run:
     workers: int | None = None
     cluster: str | None = None
     advance: Callable[[int], object] = int
+    rules: Rules | None = None  # by default the run's own, or for a new run the default ones
 
     def __post_init__(self) -> None:
         self._file = self.folder / "progress.json"
-        self.progress = Progress(seed=self.seed)
+        self.progress = Progress(seed=self.seed, rules=(self.rules or default_rules()).source)
         if self._file.exists():
             self.progress = check(Progress, read_json(self._file, LARGE), str(self._file))
         elif self.folder.exists() and any(self.folder.iterdir()):
@@ -96,6 +103,12 @@ class Run:
             )
         if self.progress.seed != self.seed:
             raise DataError(f"{self.folder}: this run has seed {self.progress.seed}, not {self.seed}")
+        own = self.progress.rules or load_rules(ruleset=CLASSIC).source
+        self.progress.version, self.progress.rules, self._rules_text = 2, own, json.dumps(own)
+        if self.rules and self.rules.to_json() != json.loads(self._rules_text):
+            raise DataError(
+                f"{self.folder}: this run has other rules; leave out --ruleset and --data to carry it on"
+            )
         self._device = pick_device(self.device)
         write_whole(self._file, self.progress.model_dump_json())
 
@@ -135,7 +148,11 @@ class Run:
         incumbent, numbers = self._network(self.progress.champions[-1]), range(self.games)
         seed, half = derive_seed(self.seed, "play", number), self.games // 2
         foes = ((incumbent, numbers[:half]), (None, numbers[half:]))
-        return Games.of(self._bouts([Bout(incumbent, foe, seed, part, _WHIM, True) for foe, part in foes]))
+        return Games.of(
+            self._bouts(
+                [Bout(self._rules_text, incumbent, foe, seed, part, _WHIM, True) for foe, part in foes]
+            )
+        )
 
     def _learn(self, number: int) -> tuple[ValueNetwork, float]:
         """The learner carries on from the last generation, promoted or not."""
@@ -155,7 +172,13 @@ class Run:
         )
         foes[champions[-1]] = self.trial_games // 2 * 2
         bouts = [
-            Bout(candidate, self._network(foe), derive_seed(self.seed, "trial", number, foe), range(games))
+            Bout(
+                self._rules_text,
+                candidate,
+                self._network(foe),
+                derive_seed(self.seed, "trial", number, foe),
+                range(games),
+            )
             for foe, games in foes.items()
         ]
         results = (recording.verdict[RESULT] for recording in self._bouts(bouts))

@@ -8,6 +8,7 @@ from arena.ai.champion.value import ValueNetwork
 from arena.api import new_battle
 from arena.engine.dice import derive_seed
 from arena.engine.terrain.maps import CLASSIC, STYLES, make_map
+from arena.league.conditions import rules_from_text
 
 GAMES_PER_JOB = 50
 # Cycles whose lengths share no factor, so that every kind of team meets every kind of map.
@@ -18,6 +19,7 @@ _MAPS = (*STYLES, *[CLASSIC] * (21 - len(STYLES)))
 class Bout(NamedTuple):
     """Games between two networks; None is the hand-written evaluation. Without `record`, only verdicts return."""
 
+    rules_text: str
     first: ValueNetwork | None
     second: ValueNetwork | None
     seed: int
@@ -37,7 +39,7 @@ def play_bout(bout: Bout) -> list[Recording]:
         pair = number // 2
         seed = derive_seed(bout.seed, number if bout.record else pair)
         walls = make_map(_MAPS[pair % len(_MAPS)], seed)
-        battle = new_battle(seed, _TEAMS[pair % len(_TEAMS)], walls=walls)
+        battle = new_battle(seed, _TEAMS[pair % len(_TEAMS)], rules_from_text(bout.rules_text), walls)
         recording = table.play(battle, number % 2, bout.whim, derive_seed(seed, "play"))
         played.append(recording if bout.record else recording._replace(inputs=recording.inputs[:0]))
     return played

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.engine.dice import derive_seed
+from arena.engine.rules import Rules
 from arena.league.match import play_match
 from arena.league.tally import Tally
 
@@ -30,14 +31,17 @@ class Trial(NamedTuple):
         return f"{self.label}: {timing}, loss {min(e.loss for e in history):.4f}, agreement {agreement:.1%}{played}"
 
 
-def try_out(label: str, trained: Trained, games: int) -> Trial:
+def try_out(label: str, trained: Trained, games: int, rules: Rules) -> Trial:
     """Play a network against the yardsticks, on seeds that no sample came from."""
     with tempfile.TemporaryDirectory() as folder:
         weights = Path(folder, "weights.safetensors")
         trained.save(weights)
         seed = derive_seed(trained.settings.seed, "trial")
+        teams = "presets" if rules.presets else "random"  # a replay of a mod carries none
         results = {
-            name: play_match(f"mlp:weights={weights}", name, games, seed) for name in OPPONENTS if games
+            name: play_match(f"mlp:weights={weights}", name, games, seed, teams, rules)
+            for name in OPPONENTS
+            if games
         }
     return Trial(label, trained, results)
 
@@ -53,11 +57,11 @@ def sweep(
             for name, value in changes.items()
         }
         label = ", ".join(f"{name} {value}" for name, value in shown.items() if len(grid[name]) > 1)
-        yield try_out(label or "as given", train(data, replace(base, **changes), device), games)
+        yield try_out(label or "as given", train(data, replace(base, **changes), device), games, data.rules)
 
 
 def learning_curve(data: Dataset, settings: Settings, games: int, device: str) -> Iterator[Trial]:
     """Four times the samples at each step, up to all of them, with one validation set throughout."""
     available = len(split_by_battle(data.battles, settings.validation, settings.seed)[0])
     for count in [*(size for step in range(12) if (size := _FEWEST * 4**step) < available), available]:
-        yield try_out(f"{count:,} samples", train(data, settings, device, limit=count), games)
+        yield try_out(f"{count:,} samples", train(data, settings, device, limit=count), games, data.rules)

@@ -5,18 +5,16 @@ the winner. Weights move by factors, so none changes sign, and one set to 0 stay
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.abilities.map_files import MapChoice, walls_for
-from arena.abilities.setups import Teams
 from arena.ai.tactician.agent import TacticianAgent
 from arena.ai.tactician.weights import Weights
-from arena.api import new_battle
 from arena.engine.dice import derive_seed
 from arena.engine.state import Array
+from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
 from arena.league.match import play_battle
 
@@ -29,8 +27,7 @@ _PAIRS_PER_ROUND = 500
 @dataclass(frozen=True)
 class Settings:
     games: int = 20_000
-    teams: Teams = None
-    map: MapChoice = "classic"
+    conditions: Conditions = field(default_factory=Conditions.of)
     seed: int = 0
     workers: int | None = None
     nodes: int = 150  # a shallow search ranks weights much as a deep one does, and sooner
@@ -56,7 +53,7 @@ def _try_nudges(job: tuple[Settings, Array, range]) -> Array:
         signs = np.random.default_rng(seed).choice([-1.0, 1.0], len(values))
         rivals = [_weights(values * np.exp(way * settings.nudge * signs)) for way in (1, -1)]
         agents = [TacticianAgent(seed, nodes=settings.nodes, weights=rival) for rival in rivals]
-        start = new_battle(seed, settings.teams, walls=walls_for(settings.map, seed))
+        start = settings.conditions.battle(seed)
         for side in range(2):
             battle = start.copy()
             for _ in play_battle(battle, agents[::-1] if side else agents):

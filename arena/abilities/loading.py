@@ -7,10 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from arena.abilities.checking import Model, as_id, at, check, known
 from arena.abilities.compiler import compile_abilities, compile_roles
+from arena.abilities.rulesets import (
+    CLASSIC,
+    DEFAULT,
+    SHIPPED,
+    Ruleset,
+    RulesetFile,
+    find_ruleset,
+    read_ruleset,
+    set_figures,
+)
 from arena.abilities.schema import AbilitiesFile, RolesFile
 from arena.abilities.step_compiler import read_condition
 from arena.abilities.teams import PresetsFile, loadouts
@@ -32,9 +42,16 @@ _NO_LIMIT = 2**31 - 1
 
 
 class Options(Model):
+    model_config = ConfigDict(frozen=True)
+
     turn_limit: int | None = Field(50, ge=1, le=1_000_000)
     survivors_win: bool = False
     wall_count: int = Field(10, ge=0, le=MAX_RANDOM_WALLS)
+    ruleset: Ruleset = Ruleset(name=CLASSIC)
+
+    def to_json(self) -> dict[str, Any]:
+        """The classic ruleset goes unnamed, so that its digest is the one in files from before there was another."""
+        return self.model_dump(exclude={"ruleset"} if self.ruleset == Options().ruleset else None)
 
 
 def load_rules(
@@ -42,25 +59,29 @@ def load_rules(
     turn_limit: int | None = 50,
     survivors_win: bool = False,
     wall_count: int = 10,
+    ruleset: FilePath = DEFAULT,
 ) -> Rules:
     """The shipped rules, or a mod: an abilities.json, or a folder with any of that, roles.json and presets.json.
 
     `turn_limit=None` lifts the limit. With `survivors_win`, the side with more units alive wins at the limit.
+    `ruleset` is "arena", "classic" or a file. It changes nothing in a file of the mod's.
     """
     options = {"turn_limit": turn_limit, "survivors_win": survivors_win, "wall_count": wall_count}
-    checked = check(Options, options, "rule options")
+    checked, ruleset_file = check(Options, options, "rule options"), find_ruleset(ruleset)
     if path is None:
-        return _shipped(*checked.model_dump().values())
+        if ruleset_file in SHIPPED.values():
+            return _shipped(ruleset_file, checked)
+        return _from_files({}, ruleset_file, checked)
     mod = Path(path)
     own = {part: mod / f"{part}.json" for part in _PARTS if (mod / f"{part}.json").exists()}
     if mod.is_dir() and not own:
         raise DataError(f"{mod}: holds none of abilities.json, roles.json and presets.json")
-    return _from_files(own or {"abilities": mod}, checked)
+    return _from_files(own or {"abilities": mod}, ruleset_file, checked)
 
 
 @functools.lru_cache(maxsize=16)
-def _shipped(turn_limit: int | None, survivors_win: bool, wall_count: int) -> Rules:
-    return _from_files({}, Options(turn_limit=turn_limit, survivors_win=survivors_win, wall_count=wall_count))
+def _shipped(ruleset_file: Path, options: Options) -> Rules:
+    return _from_files({}, ruleset_file, options)
 
 
 @functools.cache
@@ -68,15 +89,30 @@ def default_rules() -> Rules:
     return load_rules()
 
 
-def _from_files(own: dict[str, Path], options: Options) -> Rules:
-    paths = {part: own.get(part, DATA / f"{part}.json") for part in _PARTS}
-    parts = {part: (read_json(path), str(path)) for part, path in paths.items()}
-    for part in own:
-        _put_in_order(parts[part][0], part)
-    return _build(parts, options)
+def _from_files(own: dict[str, Path], ruleset_file: Path, options: Options) -> Rules:
+    ruleset = read_ruleset(ruleset_file)
+    parts = {
+        part: _own_part(part, own[part]) if part in own else _shipped_part(part, ruleset, str(ruleset_file))
+        for part in _PARTS
+    }
+    return _build(parts, options.model_copy(update={"ruleset": ruleset.in_play()}))
 
 
-def _put_in_order(file: Any, part: str) -> None:
+def _own_part(part: str, path: Path) -> tuple[Any, str]:
+    return _put_in_order(read_json(path), part), str(path)
+
+
+def _shipped_part(part: str, ruleset: RulesetFile, source: str) -> tuple[Any, str]:
+    """A shipped file as the ruleset has it, and the file to blame for a fault in it."""
+    if part == "presets" and ruleset.presets is not None:
+        return _put_in_order({"version": 1, "presets": ruleset.presets}, part), source
+    data = read_json(DATA / f"{part}.json")
+    with at(f"{source}: figures"):
+        is_changed = set_figures(data, ruleset.figures)
+    return data, f"{source}: figures" if is_changed else f"the shipped {part}.json"
+
+
+def _put_in_order(file: Any, part: str) -> Any:
     """Shipped names first, as shipped, and then the others by name.
 
     Seeds and networks know things by their place, and an editor that sorts keys must change nothing.
@@ -87,6 +123,7 @@ def _put_in_order(file: Any, part: str) -> None:
             places = {name: place for place, name in enumerate(shipped[key])}
             ordered = sorted((places.get(as_id(name), len(places)), as_id(name), name) for name in file[key])
             file[key] = {name: file[key][name] for *_, name in ordered}
+    return file
 
 
 def rules_from_json(obj: Any, source: str = "rules") -> Rules:
@@ -109,6 +146,7 @@ def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:
         tables[name] = values
     tables["turn_limit"] = options.turn_limit or _NO_LIMIT
     tables["survivors_win"], tables["wall_count"] = options.survivors_win, options.wall_count
+    options.ruleset.compile(tables)
     with at(parts["abilities"][1]):
         for name, ability in abilities.abilities.items():
             with at(f"abilities.{name}.role"):
@@ -118,7 +156,7 @@ def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:
         compile_roles(roles, abilities.abilities, tables)
     source = abilities.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     source |= roles.model_dump(mode="json", exclude_defaults=True) | presets.model_dump()
-    rules = Rules(source | {"options": options.model_dump()}, tables)
+    rules = Rules(source | {"options": options.to_json()}, tables)
     tables["preset_count"] = len(rules.presets)
     for index, (name, team) in enumerate(rules.presets.items()):
         with at(f"{parts['presets'][1]}: presets.{name}"):
@@ -146,12 +184,16 @@ def rules_around(needed: Any, source: str) -> Rules:
 
     They are compiled already, and from only the abilities in play an AI would guess the hidden ones too well.
     """
-    shipped = default_rules().source
-    if needed.keys() == shipped.keys() and all(
-        needed[key] == shipped[key] or (key in _PARTIAL and _is_part(needed[key], shipped[key]))
-        for key in shipped.keys() - {"options"}
-    ):
-        return _shipped(*check(Options, needed["options"], f"{source}: options").model_dump().values())
+    options = check(Options, needed.get("options", {}), f"{source}: options")
+    if options.ruleset.name in SHIPPED:
+        shipped = load_rules(
+            None, options.turn_limit, options.survivors_win, options.wall_count, options.ruleset.name
+        )
+        if needed.keys() == shipped.source.keys() and all(
+            needed[key] == whole or (key in _PARTIAL and _is_part(needed[key], whole))
+            for key, whole in shipped.source.items()
+        ):
+            return shipped
     return rules_from_json(needed, source)
 
 

@@ -33,10 +33,10 @@ def resolve_teams(teams: Teams, rules: Rules) -> list[str | dict[str, Any] | Non
     sides = list(teams) if isinstance(teams, list | tuple) else [teams, teams]
     if len(sides) != 2:
         raise DataError(f"teams: expected one choice for both sides or a pair, not {len(sides)}")
-    return [_resolve(side, rules) for side in sides]
+    return [resolve_team(side, rules) for side in sides]
 
 
-def _resolve(team: Any, rules: Rules) -> str | dict[str, Any] | None:
+def resolve_team(team: Any, rules: Rules) -> str | dict[str, Any] | None:
     name = as_id(team)
     if team is None or name == "presets":
         if not rules.presets:

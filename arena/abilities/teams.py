@@ -1,5 +1,7 @@
 """Teams as players write them, checked against the building rules."""
 
+import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,6 +12,7 @@ from arena.engine.rules import Rules
 from arena.engine.tables import MAX_PRESETS
 from arena.engine.vocabulary import ATTRIBUTE_NAMES, RANKS, SLOTS, TEAM_SIZE
 from arena.errors import DataError
+from arena.files import FilePath, write_whole
 
 Weight = Annotated[int | float, Field(ge=0, le=1_000_000)]
 
@@ -53,6 +56,35 @@ def check_team(obj: Any, rules: Rules, source: str = "team") -> dict[str, Any]:
     with at(source):
         loadouts(team, rules)
     return team
+
+
+def team_fault(team: dict[str, Any], rules: Rules) -> str | None:
+    """Why these rules forbid a team that is of the right shape, or None if they allow it."""
+    try:
+        loadouts(team, rules)
+    except DataError as error:
+        return str(error)
+    return None
+
+
+def save_team(path: FilePath, team: dict[str, Any]) -> None:
+    text = json.dumps(team, indent=2, ensure_ascii=False)
+    # Weights, and each ability, on a line.
+    tidy = re.sub(
+        r'\{\n\s+("(?:id|strength)"[^{}]*?)\s+\}', lambda found: f"{{{' '.join(found[1].split())}}}", text
+    )
+    write_whole(path, tidy + "\n")
+
+
+def describe_team(team: dict[str, Any]) -> str:
+    """Two lines for each unit."""
+    return "\n".join(
+        f"{unit['gender']} {unit['race']} {unit['role']}: "
+        + ", ".join(f"{name} {weight:g}" for name, weight in unit["weights"].items() if weight)
+        + "\n  "
+        + ", ".join(f"{one['id']} {one['rank']}" for one in unit["abilities"])
+        for unit in team["units"]
+    )
 
 
 def loadouts(team: dict[str, Any], rules: Rules) -> list[tuple[Any, ...]]:

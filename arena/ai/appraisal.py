@@ -2,7 +2,9 @@
 
 from typing import Any, TypeAlias
 
+from arena.engine.board import RINGS
 from arena.engine.kernel import kernel
+from arena.engine.pressure import burn, frenzy, rings_ablaze
 from arena.engine.state import State, Unit, record
 from arena.engine.stats import initiative_gain
 from arena.engine.tables import Ability, Tables
@@ -30,6 +32,7 @@ Appraisal: TypeAlias = Any
 
 # Damage that a unit in the thick of a fight takes between two of its turns.
 INCOMING = 2500.0
+_LATER_BURNS = 0.15  # what the blaze counts for in the round after a unit's next turn, when it can have left
 
 APPRAISAL = record(
     punch=("f8", UNITS),  # damage in a turn spent wholly on attacks
@@ -40,7 +43,9 @@ APPRAISAL = record(
     blows=("f8", (UNITS, SLOTS)),
     stat_worth=("f8", (UNITS, STATS)),  # health per round that a mod of +1 is worth
     comfort="f8",  # from 0 to 1: how healthy the team to act is
-    pressure="f8",  # the enemies' health over the damage that this team could deal in the turns left
+    burns=("f8", (UNITS, RINGS)),  # the health that it is reckoned to lose by standing in each ring
+    frenzy="f8",  # what damage will be multiplied by in the coming round
+    workload="f8",  # the enemies' health over the damage that this team could deal in the turns left
     cycle="i8",  # turns in a round
     turns_left="i8",
 )
@@ -61,6 +66,7 @@ def blow(unit: Unit, ability: Ability) -> float:
 def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
     appraisal.cycle = max(1, survivors(battle, 0) + survivors(battle, 1))
     appraisal.turns_left = tables.turn_limit - battle.turn
+    appraisal.frenzy = frenzy(tables, battle.turn + appraisal.cycle // 2)
     appraisal.comfort = 0.0
     for index in range(UNITS):
         unit = battle.units[index]
@@ -72,13 +78,42 @@ def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
         for other in range(UNITS):
             is_sooner = _points_next_turn(battle, battle.units[other]) > _points_next_turn(battle, unit)
             appraisal.wait[index] += is_sooner and battle.units[other].health > 0
+        _appraise_ground(appraisal, battle, tables, unit)
     health = punch = 0.0
     for index in range(UNITS):
         if battle.units[index].team != battle.units[battle.active].team:
             health += battle.units[index].health
         elif battle.units[index].health:
             punch += appraisal.punch[index]
-    appraisal.pressure = health / max(1.0, punch * appraisal.turns_left / appraisal.cycle)
+    appraisal.workload = health / max(1.0, punch * appraisal.turns_left / appraisal.cycle)
+
+
+@kernel
+def burn_over(tables: Tables, unit: Unit, ring: int, turn: int, turns: int) -> int:
+    """What the blaze would take from a unit that stayed in this ring for some turns from this one."""
+    total = 0
+    for later in range(turn, min(turn + turns, tables.turn_limit)):
+        total += burn(tables, unit, ring, later)
+    return total
+
+
+@kernel
+def _appraise_ground(appraisal: Appraisal, battle: State, tables: Tables, unit: Unit) -> None:
+    wait = appraisal.wait[unit.index]
+    rings = rings_ablaze(tables, battle.turn + wait + appraisal.cycle)
+    for ring in range(RINGS):
+        appraisal.burns[unit.index, ring] = 0.0
+    for ring in range(rings):
+        soon = burn_over(tables, unit, ring, battle.turn, wait)
+        later = burn_over(tables, unit, ring, battle.turn + wait, appraisal.cycle)
+        # Each ring deeper in the fire is a step more to get out, so there is always a way that looks better.
+        appraisal.burns[unit.index, ring] = soon + _LATER_BURNS * later * (rings - ring)
+
+
+@kernel
+def burn_to_come(appraisal: Appraisal, tables: Tables, unit: Unit, cell: int) -> float:
+    """The health that a unit is reckoned to lose to the blaze if it stays on this cell."""
+    return appraisal.burns[unit.index, tables.ring[cell]]
 
 
 @kernel
@@ -92,7 +127,7 @@ def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
     total = weapon = reach = energy = mana = 0.0
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
-        appraisal.blows[unit.index, slot] = blow(unit, ability)
+        appraisal.blows[unit.index, slot] = blow(unit, ability) * appraisal.frenzy
         uses = min(1.0, UNITS / max(1, ability.cooldown))
         damage = appraisal.blows[unit.index, slot] * uses
         total += damage

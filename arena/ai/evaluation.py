@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from arena.ai.appraisal import INCOMING, Appraisal
+from arena.ai.appraisal import INCOMING, Appraisal, burn_to_come
 from arena.engine.board import in_sight
 from arena.engine.kernel import kernel
 from arena.engine.state import Entry, State, Unit
@@ -67,6 +67,7 @@ class Weights(NamedTuple):
     urgency: float = 20.0
     boldness: float = 30.0
     doom: float = 0.3  # what is left of a life that pulses are about to end
+    burning: float = 1.5  # a point of health lost to the blaze
 
 
 @kernel
@@ -77,7 +78,7 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
     # A draw is no better for being comfortable, so a healthy team drops its guard as the turns run out.
     lateness = max(0.0, 1 - appraisal.turns_left / 50)
     caution = 1 / (
-        1 + appraisal.comfort**4 * (weights.boldness * appraisal.pressure**2 + 4 * weights.urgency * lateness)
+        1 + appraisal.comfort**4 * (weights.boldness * appraisal.workload**2 + 4 * weights.urgency * lateness)
     )
     score = 0.0
     for index in range(UNITS):
@@ -86,9 +87,12 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
             continue
         life, strength = unit_worth(battle, tables, appraisal, unit, weights)
         strength += weights.thrift * appraisal.mana_worth[index] * unit.mana
+        burning = weights.burning * burn_to_come(appraisal, tables, unit, unit.cell)
         if unit.team == team:
             score += caution * life + strength + _footing(battle, tables, appraisal, unit, weights, caution)
+            score -= burning  # whatever the caution, since burning wins nothing
         else:
+            life -= burning
             score -= (weights.aggression + weights.fury * (1 - caution)) * life + caution * strength
     return score
 
@@ -106,7 +110,7 @@ def unit_worth(
         if effect.pulse != NONE:
             pulses = turns * (entry.stacks if effect.gist.stacking else 1)
             caster = battle.units[entry.caster]
-            harm += pulses * pulse_harm(effect, entry, caster, unit)
+            harm += pulses * pulse_harm(effect, entry, caster, unit) * appraisal.frenzy
             mending += pulses * effect.gist.healing * (1 + caster.stats[SPELL_POWER])
         offence, defence = _mods_worth(appraisal, effect, entry, unit)
         strength += turns / appraisal.cycle * weights.mods * offence

@@ -10,8 +10,9 @@ from pydantic import ConfigDict, Field, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
 from arena.abilities.checking import AnyCase, at, check, known
-from arena.abilities.loading import default_rules, rules_from_json
+from arena.abilities.loading import load_rules, rules_around
 from arena.abilities.positions import ViewPosition, checked_view
+from arena.abilities.rulesets import CLASSIC, SHIPPED
 from arena.ai.mlp.matcher import class_table
 from arena.engine.actions import Action
 from arena.engine.battle import View
@@ -23,7 +24,6 @@ from arena.errors import DataError
 from arena.files import USUAL, FilePath, syntax_fault
 from arena.lines import Appender, pack, read_lines
 
-VERSION = 1
 _PLACES = {name: place for place, name in enumerate(FEATURE_NAMES)}
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -60,7 +60,7 @@ class _Action(TypedDict):
 
 
 class _SampleLine(TypedDict):
-    version: Literal[1]
+    version: Literal[1, 2]
     battle: str
     chooser: str
     action: _Action
@@ -75,7 +75,9 @@ class _PairLine(TypedDict):
 
 
 class _RulesLine(TypedDict):
-    version: Literal[1]
+    """In version 1 a line of its own, and in version 2 part of a sample's."""
+
+    version: Literal[1, 2]
     rules: str
     rule_data: dict[str, Any]
 
@@ -83,11 +85,14 @@ class _RulesLine(TypedDict):
 _SAMPLE, _PAIR, _RULES = TypeAdapter(_SampleLine), TypeAdapter(_PairLine), TypeAdapter(_RulesLine)
 
 
-def to_lines(samples: Iterable[Sample | Pair]) -> Iterator[bytes]:
-    """Modded rules get a line of their own before their first sample, so the file needs nothing else."""
-    written = {default_rules().digest}
+def to_lines(samples: Iterable[Sample | Pair], defined: Iterable[str] = ()) -> Iterator[bytes]:
+    """A line for each. The first under any rules but the classic ones carries them, so the file needs nothing else.
+
+    `defined` are the digests of rules that an earlier line of the file carries already.
+    """
+    classic, carried = load_rules(ruleset=CLASSIC).digest, set(defined)
     for sample in samples:
-        line: dict[str, Any] = {"version": VERSION}
+        line: dict[str, Any] = {"version": 1}
         if isinstance(sample, Pair):
             line["input"] = {
                 FEATURE_NAMES[place]: sample.input[place] for place in np.flatnonzero(sample.input)
@@ -95,13 +100,13 @@ def to_lines(samples: Iterable[Sample | Pair]) -> Iterator[bytes]:
             line["output"] = sample.output
         else:
             rules = sample.view.rules
-            if rules.digest not in written:
-                written.add(rules.digest)
-                yield orjson.dumps(line | {"rules": rules.digest, "rule_data": rules.source})
-            if rules.digest != default_rules().digest:
-                line["rules"] = rules.digest
+            if rules.digest != classic:
+                line = {"version": 2, "rules": rules.digest}
             line |= {"battle": sample.battle, "chooser": sample.chooser, "action": sample.action.to_json()}
             line["view"] = sample.view.to_json(derived=False)
+            if rules.digest != classic and rules.digest not in carried:
+                carried.add(rules.digest)
+                line["rule_data"] = rules.source
         yield orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
@@ -121,9 +126,10 @@ class LineReader:
     def __init__(self, source: str) -> None:
         self.source = source
         self._rule_data: dict[str, Any] = {}
-        self._rules: dict[str | None, Rules] = {None: default_rules()}
+        self._rules: dict[str | None, Rules] = {}
 
-    def read(self, number: int, line: bytes) -> Sample | Pair | None:
+    def parse(self, number: int, line: bytes) -> Any:
+        """The line's JSON. Any rules in it are remembered."""
         place = f"{self.source}: line {number}"
         if len(line) > USUAL.nests:
             USUAL.refuse_more(line, place)
@@ -131,9 +137,14 @@ class LineReader:
             obj = orjson.loads(line)
         except orjson.JSONDecodeError as error:
             raise DataError(f"{place}: not one JSON object: {_syntax_fault(line, error)}") from None
-        if isinstance(obj, dict) and "rule_data" in obj:
+        if isinstance(obj, dict) and obj.get("rule_data") is not None:
             definition = check(_RULES, obj, place)
             self._rule_data[definition["rules"]] = definition["rule_data"]
+        return obj
+
+    def read(self, number: int, line: bytes) -> Sample | Pair | None:
+        obj, place = self.parse(number, line), f"{self.source}: line {number}"
+        if isinstance(obj, dict) and "rule_data" in obj and "view" not in obj:
             return None
         if isinstance(obj, dict) and "input" in obj:
             pair, values = check(_PAIR, obj, place), np.zeros(FEATURE_COUNT, np.float32)
@@ -152,12 +163,21 @@ class LineReader:
 
     def _rules_for(self, digest: str | None) -> Rules:
         if digest not in self._rules:
-            if digest not in self._rule_data:
-                raise DataError("rules: no earlier line holds these rules")
             if len(self._rules) > 16:  # a file made from many replays may define thousands
-                self._rules = {None: default_rules()}
-            self._rules[digest] = rules_from_json(self._rule_data[digest], "rule_data")
+                self._rules.clear()
+            self._rules[digest] = self._open_rules(digest)
         return self._rules[digest]
+
+    def _open_rules(self, digest: str | None) -> Rules:
+        if digest is None:
+            return load_rules(ruleset=CLASSIC)
+        if digest in self._rule_data:
+            return rules_around(self._rule_data[digest], "rule_data")
+        # The line that carried them is lost when a file is split or shuffled.
+        for name in SHIPPED:
+            if (shipped := load_rules(ruleset=name)).digest == digest:
+                return shipped
+        raise DataError("rules: no earlier line holds these rules")
 
 
 def read_samples(path: FilePath) -> Iterator[Sample | Pair]:

@@ -145,7 +145,7 @@ class View(Standing):
     def to_json(self, derived: bool = True, write_unit: Callable[..., Any] = unit_json) -> dict[str, Any]:
         """A position with hidden things left out; `arena.load_view` reads it.
 
-        `derived` adds what a client would otherwise need the rules for: maxima, statuses and the result.
+        `derived` adds what a client would otherwise need the rules for: maxima, statuses, pressure and result.
         `write_unit` lets a server put a cache around `unit_json`.
         """
         known_teams = () if self.team is None else (self.team,)
@@ -154,6 +154,7 @@ class View(Standing):
         if derived:
             result = self.result
             obj.update(turn_limit=self.rules.turn_limit, result=result and result.to_json())
+            obj["pressure"] = self.pressure.to_json()
         return obj
 
     def to_bytes(self) -> bytes:

@@ -3,6 +3,7 @@
 from arena.engine.board import in_sight
 from arena.engine.kernel import kernel
 from arena.engine.legality import find_slot
+from arena.engine.pressure import rings_ablaze
 from arena.engine.state import NOWHERE, Array, State, Unit
 from arena.engine.subjects import holds
 from arena.engine.tables import Ability, Tables
@@ -26,11 +27,13 @@ from arena.engine.vocabulary import (
     REMOVE,
     STEAL,
     TEAM_SIZE,
+    UNITS,
     WEAKENING,
     WHEN,
 )
 
 _BLIND = 2  # cells added to a gap when a wall is in the way
+_ABLAZE = 4  # and for each ring between the cell and ground that is safe for a round
 
 
 @kernel
@@ -69,9 +72,17 @@ def _counts(other: Unit, unit: Unit, reach: int) -> bool:
 
 
 @kernel
+def _heat(battle: State, tables: Tables, cell: int) -> int:
+    return _ABLAZE * max(0, rings_ablaze(tables, battle.turn + UNITS - 1) - tables.ring[cell])
+
+
+@kernel
 def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: int) -> int:
-    """From this cell, how far the team's other living units are from lying at `reach`, summed."""
-    total = 0
+    """From this cell, how far the team's other living units are from lying at `reach`, summed.
+
+    The blaze widens it, so that a step out of the fire is a move of both kinds and a step into it of neither.
+    """
+    total = _heat(battle, tables, cell)
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
         other = battle.units[index]
         total += _counts(other, unit, reach) * _miss(battle, tables, cell, known_cell(other), reach)
@@ -82,6 +93,8 @@ def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: 
 def gaps_around(battle: State, tables: Tables, unit: Unit, team: int, reach: int) -> int:
     """The `gap` from each cell next to the unit, a byte for each direction."""
     packed = 0
+    for direction in range(8):
+        packed += _heat(battle, tables, tables.neighbours[unit.cell, direction]) << 8 * direction
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
         if _counts(battle.units[index], unit, reach):
             there = known_cell(battle.units[index])

@@ -10,6 +10,7 @@ from arena.engine.tables import Tables
 
 DIRECTIONS = tuple((dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy)
 HALF = CELLS // 2
+RINGS = SIDE // 2  # ring 0 is the edge of the board
 FAR = SIDE  # beyond any range
 
 
@@ -24,10 +25,12 @@ def geometry() -> dict[str, Array]:
     distance = np.full((PLACES, PLACES), FAR)
     distance[:CELLS, :CELLS] = np.maximum(abs(x[:, None] - x), abs(y[:, None] - y))
     distance[NOWHERE, NOWHERE] = 0
+    ring = np.full(PLACES, RINGS - 1)
+    ring[:CELLS] = np.minimum.reduce([x, y, SIDE - 1 - x, SIDE - 1 - y])
     blockers = np.zeros((PLACES, PLACES, 2), np.int64)
     blockers[:CELLS, :CELLS] = _blocking(x, y).reshape(CELLS, CELLS, 2, HALF) @ (1 << np.arange(HALF))
     # By the cell looked at first: AIs look at one unit from many cells, which then share cache lines.
-    return {"neighbours": neighbours, "distance": distance, "blockers": blockers.swapaxes(0, 1)}
+    return {"ring": ring, "neighbours": neighbours, "distance": distance, "blockers": blockers.swapaxes(0, 1)}
 
 
 def _blocking(x: Array, y: Array) -> Array:

@@ -8,6 +8,7 @@ from arena.engine.dice import roll
 from arena.engine.effects import drop_last_effect, fire
 from arena.engine.kernel import kernel
 from arena.engine.pools import crit_multiplier
+from arena.engine.pressure import burn, frenzy
 from arena.engine.state import EMPTY, State, Unit
 from arena.engine.stats import floor, refresh, rounded
 from arena.engine.tables import Step, Tables
@@ -39,6 +40,7 @@ from arena.engine.work import (
     MISSED,
     REDIRECTED,
     REFLECTED,
+    SCORCHED,
     WEAPON_ROLL,
     Frame,
     Work,
@@ -170,10 +172,26 @@ def _land(
     if avoidable and roll(battle, work, BLOCK_ROLL) <= victim.stats[BLOCK]:
         amount -= rounded(amount * 1.5 * victim.stats[BLOCK])
         how |= BLOCKED
-    lost = min(victim.health, max(0, rounded(amount)))
+    # Only here, so that what grows with `dealt`, such as a bleed, does not rise twice.
+    lost = min(victim.health, max(0, rounded(amount * frenzy(tables, battle.turn))))
     victim.health -= lost
     report(work, DAMAGED, victim, source.index, work.cause, lost, how)
     fire(battle, tables, work, source, ON_DAMAGE)
+    _suffer(battle, tables, work, victim)
+
+
+@kernel
+def scorch(battle: State, tables: Tables, work: Work, unit: Unit) -> None:
+    """Burn a unit that stands in the blaze. Nothing resists, dodges or redirects it."""
+    lost = min(unit.health, burn(tables, unit, tables.ring[unit.cell], battle.turn))
+    if lost:
+        unit.health -= lost
+        report(work, SCORCHED, unit, NONE, NONE, lost, 0)
+        _suffer(battle, tables, work, unit)
+
+
+@kernel
+def _suffer(battle: State, tables: Tables, work: Work, victim: Unit) -> None:
     fire(battle, tables, work, victim, ON_DAMAGE)
     if victim.health == 0:
         _die(battle, tables, work, victim)

@@ -103,6 +103,14 @@ class Damaged(Event):
 
 
 @dataclass
+class Scorched(Event):
+    """`amount` is the health lost to burning ground."""
+
+    type = "scorch"
+    amount: int
+
+
+@dataclass
 class Healed(Event):
     type = "heal"
     source: int

@@ -122,6 +122,8 @@ def _decode(rules: Rules, names: list[str], raw: tuple[int, ...]) -> Event | Non
         return events.Cast(
             unit, ability, rank, source, text=f"{name} uses {rules.ability_name(ability)}{target}"
         )
+    if kind == work.SCORCHED:
+        return events.Scorched(unit, amount, text=f"{name} takes {amount} damage from the burning ground")
     if kind == work.READY:
         ability, _ = rules.ability_at(which)
         return events.AbilityReady(

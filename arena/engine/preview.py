@@ -6,9 +6,10 @@ from typing import Any
 from arena.engine import work
 from arena.engine.actions import Cell
 from arena.engine.desk import this_thread
+from arena.engine.pressure import burn_on
 from arena.engine.standing import Standing
 from arena.engine.state import SIDE, new_state
-from arena.engine.vocabulary import HEALTH, RANKS, UNITS
+from arena.engine.vocabulary import END_TURN, HEALTH, RANKS, UNITS
 
 _NEARLY_ONE = 1 - 1e-6
 
@@ -40,6 +41,7 @@ class Forecast:
     may_lose: list[str] = field(default_factory=list)
     to: Cell | None = None
     dies: str = "no"  # no, maybe or yes
+    scorch: int = 0  # the health that the ground takes when this turn ends, where the action leaves it
 
 
 @dataclass
@@ -87,8 +89,26 @@ def preview(view: Standing, code: int, energy: int, mana: int) -> Preview:
         deaths = [any(event[0] == work.DIED for event in run[unit]) for run in (least, most)]
         forecast.dies = "yes" if all(deaths) else "maybe" if any(deaths) else "no"
         forecasts.append(forecast)
+    if view.pressure.rings:
+        forecasts = _with_scorch(view, forecasts, code == END_TURN)
     fizzles = any(event[0] == work.FIZZLED for event in least[view.active])
     return Preview(0 if fizzles else energy, 0 if fizzles else mana, fizzles, forecasts)
+
+
+def _with_scorch(view: Standing, forecasts: list[Forecast], ends_turn: bool) -> list[Forecast]:
+    """Ending the turn gets a forecast for everyone who stands in the blaze."""
+    units = view.units
+    if ends_turn:
+        forecasts = [
+            Forecast(one.index, 1.0) for one in units if one.alive and one.at and view.pressure.burns(one.at)
+        ]
+    for forecast in forecasts:
+        unit = units[forecast.unit]
+        if (cell := forecast.to or unit.at) and forecast.dies != "yes":
+            forecast.scorch = burn_on(view.state, view.rules.tables, unit.index, cell[0] * SIDE + cell[1])
+        if ends_turn and forecast.scorch >= unit.health:
+            forecast.dies = "maybe"  # a pulse may heal it first
+    return forecasts
 
 
 def _play(view: Standing, code: int, dice: list[float]) -> list[list[Any]]:

@@ -27,6 +27,8 @@ class Rules:
         self.source = source
         self.tables = tables
         self.turn_limit: int | None = source["options"]["turn_limit"]
+        # What was stored before there were rulesets names none.
+        self.ruleset: str = source["options"].get("ruleset", {"name": "classic"})["name"]
         self.presets: dict[str, dict[str, Any]] = source["presets"]
         self.ability_ids: tuple[str, ...] = tuple(source["abilities"])
         self.effect_ids: tuple[str, ...] = tuple(source["effects"])
@@ -80,4 +82,4 @@ class Rules:
         return self.ability_rows["use_class"][self.ability_index[ability] * RANKS].tolist()
 
     def __repr__(self) -> str:
-        return f"<Rules: {len(self.ability_ids)} abilities, turn limit {self.turn_limit}>"
+        return f"<Rules: {self.ruleset}, {len(self.ability_ids)} abilities, turn limit {self.turn_limit}>"

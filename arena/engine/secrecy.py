@@ -5,11 +5,13 @@ import numpy as np
 from arena.engine.builds import learn_one_of
 from arena.engine.dice import draw_below, seed_dice
 from arena.engine.kernel import entry, kernel
+from arena.engine.pressure import rings_ablaze
 from arena.engine.state import CELLS, EMPTY, NOWHERE, WALL, Array, State, Unit
 from arena.engine.tables import Tables
 from arena.engine.vocabulary import INVISIBLE, RANKS, REVEALED, SLOTS, UNITS
 
 _PULL = 150  # against noise of up to 1024, for each cell from where an invisible unit was last seen
+_BURNING = 1 << 16
 
 
 @kernel
@@ -52,10 +54,11 @@ def guess(battle: State, tables: Tables, team: int, seed: int) -> None:
 
 @kernel
 def _guess_cell(battle: State, tables: Tables, unit: Unit) -> None:
-    """Any free cell, but most likely one near where the unit vanished."""
-    least = 1 << 30
+    """Any free cell, but most likely one near where the unit vanished. The blaze would have shown it up."""
+    least, rings = 1 << 30, rings_ablaze(tables, battle.turn - 1)
     for cell in range(CELLS):
         key = int(tables.distance[unit.last_seen, cell]) * _PULL + draw_below(battle, 1024)
+        key += _BURNING * (tables.ring[cell] < rings)
         if battle.board[cell] == EMPTY and key < least:
             unit.cell, least = cell, key
     battle.board[unit.cell] = unit.index

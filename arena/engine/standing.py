@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from arena.engine.actions import Cell
 from arena.engine.drawing import draw_board
 from arena.engine.position import walls_of
+from arena.engine.pressure import Pressure, pressure_at
 from arena.engine.rules import Rules
 from arena.engine.state import BATTLE, SIDE, Array
 from arena.engine.units import UNIT_PARTS, UnitInfo, offset
@@ -66,6 +67,11 @@ class Standing:
         return Result(None if winner == NONE else winner, REASON_NAMES[reason])
 
     @property
+    def pressure(self) -> Pressure:
+        """How far damage has risen and the fire has spread, and what is coming."""
+        return pressure_at(self.rules, self.turn)
+
+    @property
     def walls(self) -> list[Cell]:
         return [divmod(cell, SIDE) for cell in walls_of(self.state)]
 
@@ -76,12 +82,12 @@ class Standing:
 
     def __str__(self) -> str:
         """The board, beside a line for each unit."""
-        units = self.units
-        marks = dict.fromkeys(self.walls, "#") | {
-            unit.at: str(unit.index) for unit in units if unit.at and unit.alive
-        }
+        units, pressure = self.units, self.pressure
+        marks = {(x, y): "~" for x in range(SIDE) for y in range(SIDE) if pressure.burns((x, y))}
+        marks |= dict.fromkeys(self.walls, "#")
+        marks |= {unit.at: str(unit.index) for unit in units if unit.at and unit.alive}
         limit = f" of {self.rules.turn_limit}" if self.rules.turn_limit else ""
-        notes = [str(self.result or f"Turn {self.turn + 1}{limit}"), ""]
+        notes = [str(self.result or f"Turn {self.turn + 1}{limit}"), "" if self.result else str(pressure)]
         for unit in units:
             mark = ">" if unit.index == self.active and not self.result else " "
             effects = ", ".join(f"{effect.id} {effect.left or ''}".strip() for effect in unit.effects)

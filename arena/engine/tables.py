@@ -102,13 +102,20 @@ ROLE = record(
 
 LOADOUT = record(role="i2", attributes=("i2", 3), slot_count="i2", abilities=("i2", SLOTS))
 
+# `start` is the number of turns that end before the rule applies. Without the rule, `rise` or `rings` is 0.
+FRENZY = record(rise="f8", start="i4")
+BLAZE = record(damage="f8", start="i4", every="i4", rings="i4")
+
 TABLES = record(
+    frenzy=FRENZY,
+    blaze=BLAZE,
     turn_limit="i4",
     wall_count="i2",
     survivors_win="?",
     role_count="i2",
     gender_count="i2",
     preset_count="i2",
+    ring=("i1", PLACES),
     neighbours=("i2", (PLACES, 8)),
     distance=("i1", (PLACES, PLACES)),
     blockers=("i8", (PLACES, PLACES, 2)),

@@ -1,9 +1,11 @@
 """The tick between turns, who acts next, and how a battle ends."""
 
+from arena.engine.damage import scorch
 from arena.engine.dice import roll_each
 from arena.engine.effects import remove_effect
 from arena.engine.frames import push_effect
 from arena.engine.kernel import kernel
+from arena.engine.pressure import rings_ablaze
 from arena.engine.state import State, Unit
 from arena.engine.stats import initiative_gain
 from arena.engine.steps import run_steps
@@ -31,9 +33,12 @@ def end_turn(battle: State, tables: Tables, work: Work) -> None:
     active = battle.units[battle.active]
     mention(work, TURN_ENDED, active)
     active.initiative_points *= SPENT_INITIATIVE
+    rings = rings_ablaze(tables, battle.turn)
     for order in range(UNITS):
         unit = battle.units[(active.team * TEAM_SIZE + order) % UNITS]
         _tick_effects(battle, tables, work, unit)
+        if tables.ring[unit.cell] < rings:
+            scorch(battle, tables, work, unit)
         if unit.health:
             _recover(battle, work, unit)
     battle.turn += 1

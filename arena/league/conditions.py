@@ -10,6 +10,7 @@ from typing import Any
 from arena.abilities.checking import Model, as_id, at, check, known
 from arena.abilities.loading import default_rules, load_rules, rules_from_json
 from arena.abilities.map_files import MapChoice, resolve_map, walls_for
+from arena.abilities.rulesets import DEFAULT
 from arena.abilities.setups import Teams, resolve_teams
 from arena.api import new_battle
 from arena.engine.battle import Battle
@@ -58,11 +59,12 @@ class Variation(Model):
     turn_limit: int = 50
     survivors_win: bool = False
     data: str | None = None
+    ruleset: str = DEFAULT
 
     def conditions(self) -> Conditions:
         if self.walls != Variation().walls and as_id(self.map) != "classic":
             raise DataError(f"walls counts the walls of the classic map, but the map is {self.map}")
-        rules = load_rules(self.data, self.turn_limit, self.survivors_win, self.walls)
+        rules = load_rules(self.data, self.turn_limit, self.survivors_win, self.walls, self.ruleset)
         return Conditions.of(self.teams, rules, self.map)
 
     def varied(self, text: str) -> "Variation":

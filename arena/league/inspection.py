@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from arena.engine.dice import derive_seed
+from arena.engine.rules import Rules
 from arena.league.conditions import Conditions
 from arena.league.isolation.pool import hosts
 from arena.league.match import Game, Pairing, Thinking
@@ -24,13 +25,18 @@ class Finding(NamedTuple):
 
 
 def inspect_bot(
-    spec: str, pairs: int, seed: int, limits: Limits, on_game: Callable[[], object] = lambda: None
+    spec: str,
+    pairs: int,
+    seed: int,
+    limits: Limits,
+    on_game: Callable[[], object] = lambda: None,
+    rules: Rules | None = None,
 ) -> tuple[list[Finding], dict[str, Tally]]:
     """Play `pairs` pairs in each trial and then again, up to the first forfeit. Also gives scores by opponent."""
     bot, trials = isolated(spec, limits), []
     for opponent, teams in TRIALS:
         players = (bot, Player(opponent, opponent))
-        trials.append(Pairing(players, Conditions.of(teams), derive_seed(seed, opponent, teams)))
+        trials.append(Pairing(players, Conditions.of(teams, rules), derive_seed(seed, opponent, teams)))
     schedule = [(trial, number) for number in range(2 * pairs) for trial in trials]
     games = _play(schedule, on_game)
     again = [] if games[-1].forfeits[0] else _play(schedule, on_game)

@@ -99,7 +99,10 @@ class Pairing:
         return Replay(rules, start, self.battle_seed(game.number), game.actions(rules), names, game.result)
 
     def play(self, number: int) -> Game:
-        """One game. A player that fails forfeits it, and if neither can start it is drawn."""
+        return self.play_out(number)[0]
+
+    def play_out(self, number: int) -> tuple[Game, Battle]:
+        """One game, and its battle at the end. A player that fails forfeits, and if neither can start it is drawn."""
         battle, side, codes = self.battle(number), number % 2, array("h")
         with ExitStack() as table:
             seats = [
@@ -123,7 +126,7 @@ class Pairing:
         seats = [seats[side], seats[1 - side]]
         thinking = tuple(Thinking(len(one.times), sum(one.times), max(one.times, default=0)) for one in seats)
         forfeits = tuple(seat.forfeit for seat in seats)
-        return Game(number, side, result, battle.turn, codes.tobytes(), thinking, forfeits)
+        return Game(number, side, result, battle.turn, codes.tobytes(), thinking, forfeits), battle
 
     def raise_forfeits(self, game: Game) -> None:
         for player, forfeit in zip(self.players, game.forfeits, strict=True):

@@ -42,4 +42,5 @@ def _film(replay: Replay) -> dict[str, Any]:
 def _frame(battle: Battle, log: Iterable[object]) -> dict[str, Any]:
     units = battle.state["units"][0]
     columns = (map(cell_json, units["cell"].tolist()), units["health"].tolist(), units["max_health"].tolist())
-    return {"units": list(zip(*columns, strict=True)), "log": "\n".join(map(str, log))}
+    pressure = {"rings": battle.pressure.rings, "damage": battle.pressure.damage}
+    return {"units": list(zip(*columns, strict=True)), "log": "\n".join(map(str, log))} | pressure

@@ -94,6 +94,7 @@ class ReplayData(Reply):
 
 class Teams(Reply):
     teams: list[Json] = Field(description="Your saved teams.")
+    forbidden: dict[str, str] = Field(description="By name, why this server's rules forbid any of them.")
     presets: dict[str, Json]
 
 

@@ -30,7 +30,7 @@ def serve(settings: Settings, on_ready: Callable[[str], object] | None = None) -
     """Serve until SIGINT or SIGTERM. `on_ready` is given the server's URL once it answers."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(settings.log_level.upper())
-    rules = arena.load_rules(settings.rules)
+    rules = arena.load_rules(settings.rules, ruleset=settings.ruleset)
     url = connect.parse_url(settings.database)
     with connect.transaction(url, create=True):
         pass

@@ -24,6 +24,7 @@ class Settings(BaseSettings):
     port: int = Field(8000, ge=0, le=65535)
     database: str = "arena.db"
     rules: Path | None = None
+    ruleset: str = "arena"
     turn_seconds: float = Field(90, gt=0)
     missed_turns: int = Field(3, ge=1)
     bot_after: float = Field(15, ge=0)

@@ -31,10 +31,13 @@ def test_the_articles_scores_are_2_09_from_prowler():
     assert difference([0.2, 0.1, 0.7, 0.45, 0, 0.01, 0.03], prowler) == pytest.approx(2.09)
 
 
-@pytest.mark.parametrize("teams", [None, "random"])
-def test_all_520_values_lie_in_0_to_1_and_vary_in_play(teams):
+@pytest.mark.parametrize(
+    ("teams", "ruleset"), [(None, "classic"), ("random", "classic"), ("random", "arena")]
+)
+def test_all_520_values_lie_in_0_to_1_and_vary_in_play(teams, ruleset):
+    rules = arena.load_rules(ruleset=ruleset)
     values = np.array(
-        [encode(battle.view(battle.team_to_act)) for battle, _ in fighting_positions(150, teams)]
+        [encode(battle.view(battle.team_to_act)) for battle, _ in fighting_positions(150, teams, rules)]
     )
     assert values.dtype == np.float32 and values.shape[1] == len(set(FEATURE_NAMES)) == 520
     assert values.min() == 0 and values.max() == 1

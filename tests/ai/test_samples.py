@@ -33,7 +33,21 @@ def test_a_sample_stores_the_view_the_action_and_the_chooser(path, samples):
     append_samples(path, samples[20:])
     assert content(read_samples(path)) == content(samples)
     text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    assert set(json.loads(text.splitlines()[0])) == {"version", "battle", "chooser", "action", "view"}
+    first, second, *rest = map(json.loads, text.splitlines())
+    assert (
+        set(second)
+        == set(first) - {"rule_data"}
+        == {"version", "rules", "battle", "chooser", "action", "view"}
+    )
+    assert len(rest) == len(samples) - 2
+
+
+def test_a_part_of_a_file_opens_under_shipped_rules_and_otherwise_says_what_it_lacks(tmp_path, samples):
+    for name, given in (("shipped", samples), ("modded", samples_of(random_positions(1, rules=modded()), 2))):
+        (tmp_path / name).write_bytes(b"\n".join(list(to_lines(given))[1:]))
+    assert content(read_samples(tmp_path / "shipped")) == content(samples[1:])
+    with pytest.raises(arena.DataError, match="line 1: rules: no earlier line holds these rules"):
+        list(read_samples(tmp_path / "modded"))
 
 
 def test_an_interrupted_write_loses_no_earlier_sample_and_the_file_takes_more(path, samples):
@@ -53,8 +67,9 @@ def test_an_interrupted_write_loses_no_earlier_sample_and_the_file_takes_more(pa
 def test_the_last_sample_can_be_taken_back_and_no_other(path, samples, appended_alone):
     for part in (samples[:2], samples[2:3]) if appended_alone else (samples[:3],):
         append_samples(path, part)
-    assert not open_samples(path).take_back(list(to_lines(samples[1:2])))
-    assert open_samples(path).take_back(list(to_lines(samples[2:3])))
+    defined = [samples[0].view.rules.digest]
+    assert not open_samples(path).take_back(list(to_lines(samples[1:2], defined)))
+    assert open_samples(path).take_back(list(to_lines(samples[2:3], [] if appended_alone else defined)))
     assert content(read_samples(path)) == content(samples[:2])
 
 
@@ -76,7 +91,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, samples):
     ("change", "words"),
     [
         (lambda line: line[:-9], "not one JSON object"),
-        (lambda line: line.replace('"version":1', '"version":7'), "version: this release cannot read"),
+        (lambda line: line.replace('"version":2', '"version":7'), "version: this release cannot read"),
         (lambda line: line.replace('"role":"', '"role":"arch', 1), r"units\[0\].role: unknown role"),
         (
             lambda line: json.dumps(json.loads(line) | {"action": {"type": "move", "to": [5, 5]}}),

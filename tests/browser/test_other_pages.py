@@ -245,3 +245,73 @@ def test_every_screen_fits_and_has_no_serious_accessibility_finding(visit, audit
     audit(page, "dialog.result")
     player.follow("Replay")
     audit(page, ".graph")
+
+
+def test_a_guest_tests_a_team_of_their_own_and_plays_it_through_the_rated_queue(
+    visit, expect, audit, tmp_path
+):
+    with rig.running(
+        tmp_path, "serve", "--turn-seconds", 1000, "--bot-after", 0, "--bot-seconds", rig.PATIENCE
+    ) as site:
+        player = visit(site.url)
+        page = player.page
+        player.follow("Learn")
+        for sentence in arena.describe_ruleset(arena.load_rules())["rules"].values():
+            expect(page.locator(".lessons")).to_contain_text(sentence)
+        player.follow("Teams")
+        player.press("Test against the presets")
+        expect(page.locator(".proving")).to_contain_text(re.compile(r"\d+% \(95% interval \d+% to \d+%\)"))
+        for member in range(3):
+            page.locator(".members > button").nth(member).click()
+            player.press("Prophet", exact=True)
+        expect(page.locator(".proving")).to_contain_text("Before your changes")
+        audit(page, ".proving b")
+        player.press("Save and play")
+        player.press("Rated match")
+        expect(page.locator(".team.ally .unit")).to_contain_text(["Prophet"] * 3)
+        expect(page.locator(".pressure")).to_contain_text(
+            re.compile(r"Damage rises in \d+ turns.*Fire in \d+ turns")
+        )
+        player.fight()
+        expect(page.locator("dialog.result")).to_contain_text(re.compile(r"Rating \d+"))
+        player.context.close()
+
+
+def test_the_board_the_forecast_and_the_coach_warn_of_the_fire(visit, expect, tmp_path):
+    early = {
+        "frenzy": {"from_turn": 1, "rise": 0.01},
+        "blaze": {"from_turn": 1, "every": 5, "damage": 0.01, "safe": 4},
+    }
+    (tmp_path / "early.json").write_text(json.dumps(early))
+    with rig.running(tmp_path, "serve", "--ruleset", "early.json", "--bot-seconds", rig.PATIENCE) as site:
+        player = visit(site.url)
+        page = player.page
+        player.press("Play a guided first battle")
+        assert player.my_turn()
+        expect(page.locator(".pressure")).to_contain_text(
+            re.compile(r"Damage \+\d+%.*Fire takes 1% a turn, spreads in")
+        )
+        assert (page.locator(".flame").count(), page.locator(".region.smoulder").count()) == (36, 1)
+        expect(page.locator(".coach")).to_contain_text("From turn 1, the edge of the board burns")
+        page.mouse.move(
+            *player.middle('[data-walk^="0,"], [data-walk^="9,"], [data-walk$=",0"], [data-walk$=",9"]')
+        )
+        expect(page.locator(".tag-mark.hurts")).to_contain_text(re.compile(r"−\d+ a turn"))
+        expect(page.locator(".inspector .refusal")).to_contain_text("burns: 1% of full health")
+        player.end_turn()
+        expect(page.locator(".log")).to_contain_text("damage from the burning ground")
+        player.context.close()
+
+
+def test_a_team_from_other_rules_opens_in_the_builder_with_the_reason_and_can_be_mended(
+    visit, expect, tmp_path
+):
+    team = arena.load_rules().to_json()["presets"]["omen"]
+    team["units"][0]["abilities"][0] = {"id": "frostbolt", "rank": 1}
+    (tmp_path / "modded.json").write_text(json.dumps(team))
+    player = visit()
+    player.follow("Teams")
+    player.page.set_input_files("input[type=file]", tmp_path / "modded.json")
+    expect(player.page.get_by_role("alert")).to_contain_text("unknown ability 'frostbolt'")
+    player.press("Remove Frostbolt")
+    expect(player.page.get_by_role("alert")).to_have_count(0)

@@ -14,7 +14,8 @@ END = Action("end_turn")
 def decisions(seeds, every=9):
     """Battles at some of their decisions, from play that prefers abilities."""
     for seed in seeds:
-        battle, rng = arena.new_battle(seed, "random" if seed % 2 else None), random.Random(seed)
+        rules = arena.load_rules(ruleset="arena" if seed % 3 else "classic")
+        battle, rng = arena.new_battle(seed, "random" if seed % 2 else None, rules), random.Random(seed)
         while not battle.result:
             if not battle.must_pass and not rng.randrange(every):
                 yield battle.copy(), outlook(battle.view(battle.team_to_act))["options"]
@@ -28,7 +29,7 @@ def all_visible(battle):
 
 def walked(battle, path, seed=0):
     """The battle after a walk, with other dice."""
-    battle = arena.load_position(battle.position(), seed)
+    battle = arena.load_position(battle.position(), seed, battle.rules)
     for cell in path:
         battle.play(Action("move", to=cell), roll=0.999)
     return battle
@@ -79,7 +80,7 @@ def test_damage_stays_within_the_forecast_and_lands_as_often_as_promised():
 
 def test_an_area_covers_everyone_else_whom_it_hurts():
     bystanders = 0
-    for battle, options in decisions(range(30)):
+    for battle, options in decisions(range(70)):
         for _, aim in aims(options):
             units = battle.units
             if aim["area"] and not any(e.id == "sanctuary" for unit in units for e in unit.effects):
@@ -112,7 +113,7 @@ def test_an_effect_expires_after_the_turns_that_were_shown():
 
 
 def test_the_turn_order_is_what_follows_and_stops_at_the_limit():
-    battle = arena.new_battle(3)
+    battle = arena.new_battle(3, rules=arena.load_rules(ruleset="classic"))
     while not battle.result:
         promised, ahead = turn_order(battle.view(None)), battle.copy()
         assert len(promised) == min(10, 50 - battle.turn)

@@ -15,7 +15,7 @@ from aiohttp.test_utils import make_mocked_request
 import arena
 from arena.client import Client
 from arena.league.replay import Replay
-from arena.server.browser import pages, study
+from arena.server.browser import pages, proving, study
 
 
 def fetch(site, path, body=None, **headers):
@@ -148,3 +148,20 @@ def test_one_address_cannot_fill_the_line_for_studies():
         return [answer is True for answer in await answers]
 
     assert asyncio.run(ask_all(["192.0.2.1"] * 5 + ["192.0.2.2"])) == [True] * 4 + [False, True]
+
+
+def test_a_team_is_tested_against_every_preset_and_a_weak_one_scores_less(site):
+    presets = arena.load_rules().presets
+    unarmed = {"units": [unit | {"abilities": []} for unit in presets["omen"]["units"]]}
+    strong, weak = (post(site, "/teams/test", team) for team in (presets["omen"], unarmed))
+
+    assert [one["name"] for one in strong["presets"]] == [one["name"] for one in presets.values()]
+    assert strong["wins"] + strong["draws"] + strong["losses"] == strong["games"] <= proving.GAMES
+    assert weak["interval"][1] < strong["interval"][0] < strong["score"] < strong["interval"][1]
+    assert "units" in post(site, "/teams/test", {"units": []})["error"]["message"]
+
+
+def test_a_team_test_stops_when_its_time_is_up(monkeypatch):
+    monkeypatch.setattr(proving, "SECONDS", -1)
+    rules = arena.load_rules()
+    assert proving.against_presets(rules.presets["omen"], rules)["games"] == 2

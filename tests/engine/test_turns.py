@@ -65,7 +65,7 @@ def test_an_option_gives_the_battle_to_the_side_with_more_survivors(board, resul
 
 
 def test_the_turn_limit_can_be_lifted():
-    battle = arena.new_battle(rules=arena.load_rules(turn_limit=None))
+    battle = arena.new_battle(rules=arena.load_rules(turn_limit=None, ruleset="classic"))
     for _ in range(200):
         battle.play(arena.Action("end_turn"))
     assert battle.result is None

@@ -15,7 +15,7 @@ QUICK = ("--agent", "greedy", "--workers", 1)
 
 def records(*battles):
     return {
-        (RANDOM_BUILDS, number): Record(points, 30, edges, Counter(fireball=2), Counter(fireball=3))
+        (RANDOM_BUILDS, number): Record(points, 30, 4, 1, edges, Counter(fireball=2), Counter(fireball=3))
         for number, (points, edges) in enumerate(battles)
     }
 
@@ -71,6 +71,47 @@ def test_a_mod_is_compared_with_the_shipped_data(run):
     assert fireball["change"] > 0.1
     assert "abilities.fireball.range: from" in shown
     assert "abilities: fireball" in shown
+
+
+def test_searched_teams_are_studied_saved_and_counted_by_role_and_ability(run):
+    Path("mine.json").write_text(json.dumps(arena.load_rules().presets["coven"]))
+    words = (
+        "--only",
+        "searched",
+        "--searched",
+        2,
+        "--search-games",
+        256,
+        "--team",
+        "mine.json",
+        "--battles",
+        54,
+    )
+    results = run("balance", *words, *QUICK, "--out", "out", "--json").json
+
+    teams = {file.stem: arena.check_team(file) for file in Path("out/teams").iterdir()}
+    assert teams == results["teams"] and set(teams) == {"own-mine", "searched-1", "searched-2"}
+    units = [unit for team in teams.values() for unit in team["units"]]
+    roles = Counter(unit["role"] for unit in units)
+    assert {row["name"]: row["share"] for row in results["role_shares"]} == {
+        role: roles[role] / 9 for role in arena.load_rules().role_ids
+    }
+    carried = Counter(ability["id"] for unit in units for ability in unit["abilities"])
+    assert all(row["share"] == carried[row["name"]] / 9 for row in results["ability_shares"])
+    assert {row["name"]: row["battles"] for row in results["against_presets"]} == dict.fromkeys(teams, 16)
+    assert [row["battles"] for row in results["overall"]] == [6, 48]
+    assert "Roles in searched teams" in Path("out/report.html").read_text("utf-8")
+
+
+def test_deaths_are_put_down_to_the_ground_only_when_it_dealt_the_last_blow(run, write_bot):
+    passer = write_bot("passer", 'return arena.Action("end_turn")')
+    passive, classic = (
+        run("balance", "--only", "presets", "--battles", 2, "--workers", 1, "--json", *words).json["overall"][
+            0
+        ]
+        for words in (("--agent", passer), ("--agent", "greedy", "--ruleset", "classic"))
+    )
+    assert (passive["ground_deaths"], classic["ground_deaths"]) == (1, 0)
 
 
 def test_a_mod_that_changes_nothing_changes_no_score(run):

@@ -1,6 +1,7 @@
 """What a host does: settings, the database, commands, metrics and stopping."""
 
 import inspect
+import json
 import os
 import shutil
 import signal
@@ -14,6 +15,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import insert
 
+import arena
 from arena.cli.commands import serve as commands
 from arena.errors import ArenaError
 from arena.server import reference
@@ -117,6 +119,35 @@ async def test_a_database_of_each_version_still_opens(lab, version):
     await ann.ok("match:replay", match=finished["match"])
     assert (await ann.ok("match:sync", match=ann.account["match"]))["seq"] == 6
     assert len((await ann.ok("teams:list"))["teams"]) == 1
+    live = await ann.ok("match:sync", match=ann.account["match"])
+    assert (
+        live["view"]["pressure"]
+        == arena.new_battle(rules=arena.load_rules(ruleset="classic")).pressure.to_json()
+    )
+
+
+async def test_the_host_picks_the_ruleset(lab):
+    await lab.process("--ruleset", "classic")
+    presets = (await (await lab.player()).ok("teams:list"))["presets"]
+    assert presets == arena.load_rules(ruleset="classic").presets != arena.load_rules().presets
+
+
+async def test_a_saved_team_that_the_rules_now_forbid_is_kept_with_the_reason(lab, tmp_path):
+    team = {"name": "Mine", "units": [{"race": "human", "role": "cleric", "gender": "male"}] * 3}
+    team["units"] = [unit | {"abilities": [{"id": "disarm", "rank": 1}]} for unit in team["units"]]
+    first = await lab.node()
+    ann = await lab.player()
+    saved = (await ann.ok("teams:save", team=team))["team"]
+    await lab.stop(first)
+    strict = {"figures": {"abilities.disarm.borrowable": False}, "presets": {}}
+    (tmp_path / "strict.json").write_text(json.dumps(strict))
+    await lab.node(arena.load_rules(ruleset=tmp_path / "strict.json"))
+
+    ann = await lab.player(token=ann.token)
+    listed = await ann.ok("teams:list")
+    assert listed["teams"] == [saved]
+    assert "cannot borrow the sentinel's disarm" in listed["forbidden"]["Mine"]
+    assert await ann.refused("queue:join", team=saved) == "bad_team"
 
 
 async def test_the_host_bans_mutes_and_pardons(lab):

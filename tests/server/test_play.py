@@ -40,7 +40,7 @@ async def test_a_guest_plays_a_whole_battle_against_a_bot(lab):
 
 
 async def test_passing_every_turn_draws_at_exactly_50(lab):
-    await lab.node()
+    await lab.node(arena.load_rules(ruleset="classic"))
     for last in await asyncio.gather(*(player.play_out() for player in await lab.match())):
         assert (last["seq"], last["result"]) == (50, {"winner": None, "reason": "turn_limit"})
         assert last["legal"] == []
@@ -110,7 +110,7 @@ async def test_nobody_hears_of_an_action_before_it_is_stored(lab):
 
 
 async def test_losing_the_connection_loses_nothing(lab):
-    await lab.node()
+    await lab.node(arena.load_rules(ruleset="classic"))
     mover, waiter, update = await to_act(*await lab.match())
     await waiter.leave()
     await mover.act(update)

@@ -18,7 +18,7 @@ SMALL = mlp.Settings(hidden=(32,), epochs=4)
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("samples") / "tree.jsonl.gz"
-    generation.generate(path, 4000, workers=1)
+    generation.generate(path, 4000, rules=arena.load_rules(ruleset="classic"), workers=1)
     return path
 
 
@@ -31,6 +31,17 @@ def test_the_count_is_exact_and_the_labels_are_the_teachers(file, data):
     assert data.size == 4000
     first = next(read_samples(file))
     assert first.chooser == "tree" and tuple(data.labels[0]) == use_classes(first.view)[first.action]
+
+
+def test_samples_are_loaded_once_each_and_a_network_is_tried_under_their_rules(tmp_path, data, monkeypatch):
+    generation.generate(tmp_path / "arena.jsonl", 2500, "greedy", workers=1)
+    other = dataset.load_dataset([tmp_path / "arena.jsonl"], workers=1)
+    assert (other.size, other.rules.ruleset, data.rules.ruleset) == (2500, "arena", "classic")
+
+    played_under = set()
+    monkeypatch.setattr(studies, "play_match", lambda *given: played_under.add(given[-1].ruleset))
+    list(studies.sweep(data, replace(SMALL, epochs=1), {"rate": [0.01]}, 2, "cpu"))
+    assert played_under == {"classic"}
 
 
 def test_when_a_student_plays_the_teacher_still_labels(tmp_path):

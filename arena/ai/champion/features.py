@@ -5,10 +5,11 @@ They describe a whole battle at the start of a turn. In play that is one guessed
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import blow
+from arena.ai.appraisal import blow, burn_over
 from arena.ai.evaluation import pulse_harm
 from arena.engine.board import in_sight
 from arena.engine.kernel import kernel
+from arena.engine.pressure import frenzy
 from arena.engine.state import SIDE, State, Unit, record
 from arena.engine.tables import Tables
 from arena.engine.turns import survivors
@@ -70,7 +71,7 @@ def take_survey(survey: Survey, battle: State, tables: Tables) -> None:
         if unit.health:
             _note_standing(survey.units[index], survey.arms[index], battle, tables, unit)
             _note_effects(survey.units[index], survey.arms[index], battle, tables, unit)
-            _note_abilities(survey.units[index], survey.arms[index], tables, unit)
+            _note_abilities(survey.units[index], survey.arms[index], battle, tables, unit)
     for index in range(UNITS):
         for other in range(UNITS):
             if other != index and battle.units[index].health and battle.units[other].health:
@@ -119,7 +120,8 @@ def _note_standing(noted: Any, arms: Any, battle: State, tables: Tables, unit: U
 def _note_effects(noted: Any, arms: Any, battle: State, tables: Tables, unit: Unit) -> None:
     """`arms.traits` become the statuses that will still hold when the unit next acts."""
     arms.traits = 0
-    harm = harm_soon = mending = 0.0
+    rise, mending = frenzy(tables, battle.turn + arms.wait), 0.0
+    harm = harm_soon = float(burn_over(tables, unit, tables.ring[unit.cell], battle.turn, arms.wait))
     for place in range(unit.effect_count):
         entry = unit.effects[place]
         effect = tables.effects[entry.row]
@@ -128,7 +130,7 @@ def _note_effects(noted: Any, arms: Any, battle: State, tables: Tables, unit: Un
             arms.traits |= effect.traits
         if effect.pulse != NONE:
             caster, stacks = battle.units[entry.caster], entry.stacks if effect.gist.stacking else 1
-            pulse = stacks * pulse_harm(effect, entry, caster, unit)
+            pulse = stacks * pulse_harm(effect, entry, caster, unit) * rise
             harm += pulse * (turns - 1)
             harm_soon += pulse * min(turns - 1, arms.wait)
             mending += stacks * effect.gist.healing * (1 + caster.stats[SPELL_POWER]) * (turns - 1)
@@ -149,14 +151,14 @@ def _note_effects(noted: Any, arms: Any, battle: State, tables: Tables, unit: Un
 
 
 @kernel
-def _note_abilities(noted: Any, arms: Any, tables: Tables, unit: Unit) -> None:
+def _note_abilities(noted: Any, arms: Any, battle: State, tables: Tables, unit: Unit) -> None:
     """`arms.attacks` become those usable when the unit next acts, the most damage for its energy first."""
-    arms.count = 0
+    arms.count, rise = 0, frenzy(tables, battle.turn + arms.wait)
     mana = unit.mana + unit.mana_gain * arms.wait
     will_act = not (arms.traits & STUNNED or noted.dies_waiting)
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
-        damage, controls = blow(unit, ability), ability.use_class[CONTROL]
+        damage, controls = blow(unit, ability) * rise, ability.use_class[CONTROL]
         healing = ability.gist.healing * (1 + unit.stats[SPELL_POWER]) * _BLOW
         uses = 1.0 if ability.cooldown <= UNITS else 0.5 if ability.cooldown <= 2 * UNITS else 0.33
         steady = damage * uses * _BLOW

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import APPRAISAL, appraise
+from arena.ai.appraisal import APPRAISAL, appraise, burn_to_come
 from arena.ai.planner.measures import WITH_CONTROL, WITH_LASTING, measure
 from arena.ai.tactician.influence import ARSENAL, influence, stock_arsenals
 from arena.ai.tree.agent import imagine
@@ -25,6 +25,7 @@ POST = record(
     code="i8",
     is_tried="i8",
     danger="f8",  # the enemy's influence here
+    burning="f8",  # the health that the blaze will take here
     gap="f8",  # the steps from here to where an enemy is in range
     onward=("i1", CELLS),  # the steps from here to each cell, and the cell before it on the way
     onward_before=("i1", CELLS),
@@ -70,7 +71,7 @@ def run_trials(
     trials.use_count = 0
     for cell in range(CELLS):
         trials.posts[cell].energy, trials.posts[cell].is_tried = NONE, 0
-        _rate_cell(trials, root, ground[0], cell)
+        _rate_cell(trials, root, tables[0], ground[0], cell)
     cell = int(root.units[root.active].cell)
     _reach(trials, tree[0], ROOT, NONE)
     while cell != NONE:
@@ -83,10 +84,11 @@ def run_trials(
 
 
 @kernel
-def _rate_cell(trials: Trials, battle: State, ground: Ground, cell: int) -> None:
+def _rate_cell(trials: Trials, battle: State, tables: Tables, ground: Ground, cell: int) -> None:
     me, post = battle.units[battle.active], trials.posts[cell]
     reach = max(1, min(FAR - 1, int(trials.appraisal.reach[me.index] + 0.5)))
     post.danger, post.gap = 0.0, NO_WAY
+    post.burning = burn_to_come(trials.appraisal, tables, me, cell)
     for index in range((1 - me.team) * TEAM_SIZE, (2 - me.team) * TEAM_SIZE):
         enemy = battle.units[index]
         if enemy.health:

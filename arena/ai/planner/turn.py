@@ -44,6 +44,7 @@ class Turn:
         # Even the most cautious mix drifts towards the fight, or a battle could only be drawn.
         self.footing = -(0.2 + 0.8 * mix.damage) * haste * _GAP * self.posts["gap"]
         self.footing -= mix.survival / haste * _DANGER * self.posts["danger"]
+        self.footing -= self.posts["burning"]
         self.footing -= self.footing[self.me["cell"]]
         self.stances = self._stances()
 

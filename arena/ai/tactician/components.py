@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+from arena.ai.appraisal import burn_to_come
 from arena.ai.evaluation import WIN, unit_worth
 from arena.ai.tactician.briefing import Briefing
 from arena.ai.tactician.influence import influence
@@ -114,6 +115,8 @@ def evaluate(
             scores[COMBAT] = weights.combat * wariness * _combat(sheet, battle, briefing, team, weights)
             defence = _defence(sheet, battle, tables, briefing, team, weights)
             scores[DEFENCE] = weights.defence * respect * (caution if team == us else 1.0) * defence
+            # Not lessened with caution, since burning wins nothing.
+            scores[DEFENCE] -= weights.burning * respect * _burning(battle, tables, briefing, team)
             offence = _offence(sheet, battle, briefing, ground, team, weights)
             scores[OFFENCE] = weights.offence * respect * (2 - caution) * offence
     total = 0.0
@@ -183,6 +186,16 @@ def _defence(
         if neighbour.health and tables.distance[unit.cell, neighbour.cell] == 1:
             score -= weights.crowding
     return score
+
+
+@kernel
+def _burning(battle: State, tables: Tables, briefing: Briefing, team: int) -> float:
+    total = 0.0
+    for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
+        unit = battle.units[index]
+        if unit.health:
+            total += burn_to_come(briefing.appraisal, tables, unit, unit.cell)
+    return total
 
 
 @kernel

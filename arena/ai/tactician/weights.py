@@ -53,6 +53,7 @@ class Weights(Model):
     frailty: Factor = 1.0
     support: Factor = 0.1
     crowding: Health = 400.0
+    burning: Factor = 2.0
     # Positional offence
     pressure: Factor = 0.1
     approach: Health = 250.0

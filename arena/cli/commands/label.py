@@ -7,7 +7,7 @@ import typer
 
 from arena.cli.app import app
 from arena.cli.exits import leave_bots_behind
-from arena.cli.options import TeamsOption
+from arena.cli.options import Data, Ruleset, TeamsOption
 
 
 @app.command()
@@ -17,6 +17,8 @@ def label(
         str, typer.Option(help="The agent to set against the tree, such as mlp:weights=mine.safetensors.")
     ] = "mlp",
     teams: TeamsOption = "presets",
+    data: Data = None,
+    ruleset: Ruleset = "arena",
     seed: Annotated[
         int | None, typer.Option(help="Picks the positions. [default: new ones each time]")
     ] = None,
@@ -35,9 +37,10 @@ def label(
     from arena.server.browser.label_site import serve_labelling
     from arena.server.browser.labelling import Labelling
 
+    rules = arena.load_rules(data, ruleset=ruleset)
     advisers = {"tree": arena.make_agent("tree"), "network": arena.make_agent(network)}
     with blaming(network):
-        session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams)
+        session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams, rules)
 
     def show(url: str) -> None:
         typer.echo(f"Label at {url} (Ctrl-C stops it)")

@@ -21,6 +21,7 @@ def match(
     teams: options.TeamsOption = "presets",
     map: options.MapOption = "classic",
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     turn_limit: options.TurnLimit = 50,
     survivors_win: options.SurvivorsWin = False,
     replays: Annotated[Path | None, typer.Option(help="Save each game's replay in this folder.")] = None,
@@ -32,7 +33,7 @@ def match(
     from arena.abilities.loading import load_rules
     from arena.league.match import play_match
 
-    rules = load_rules(data, turn_limit, survivors_win)
+    rules = load_rules(data, turn_limit, survivors_win, ruleset=ruleset)
     # What a bot prints goes to standard error, to keep it out of --json.
     with redirect_stdout(sys.stderr), options.progress_bar(f"{first} v {second}", games) as advance:
         tally = play_match(

@@ -30,6 +30,7 @@ def generate(
     ] = None,
     teams: options.TeamsOption = "presets",
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     workers: options.Workers = None,
     cluster: options.Cluster = None,
 ) -> None:
@@ -37,7 +38,7 @@ def generate(
     from arena.abilities.loading import load_rules
     from arena.training import generation
 
-    rules = load_rules(data) if data else None
+    rules = load_rules(data, ruleset=ruleset)
     with options.progress_bar("Generating", count) as advance:
         generation.generate(out, count, teacher, student, seed, teams, rules, workers, cluster, advance)
     print(f"Added {count:,} samples to {out}")

@@ -26,6 +26,9 @@ def serve(
     port: Annotated[int | None, _option("Port to listen on.  [default: 8000]")] = None,
     database: Database = None,
     rules: Annotated[Path | None, _option("Modded rule data for new matches.")] = None,
+    ruleset: Annotated[
+        str | None, _option("arena, classic or a file, for new matches.  [default: arena]")
+    ] = None,
     turn_seconds: Annotated[float | None, _option("The turn clock.  [default: 90]")] = None,
     missed_turns: Annotated[int | None, _option("Missed turns that abandon a match.  [default: 3]")] = None,
     bot_after: Annotated[float | None, _option("Seconds in the queue before a bot.  [default: 15]")] = None,

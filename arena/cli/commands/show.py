@@ -1,4 +1,4 @@
-"""Commands that show things: an agent's reasons, the learned tree, the abilities and the teams."""
+"""Commands that show things: an agent's reasons, the learned tree, the abilities, the teams and the rulesets."""
 
 import json
 from pathlib import Path
@@ -23,13 +23,14 @@ def explain(
     tree: Annotated[bool, typer.Option("--tree", help="Draw the tree that it searched.")] = False,
     seed: options.Seed = 0,
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
 ) -> None:
     """Show what an agent would do in a position, and why."""
     import arena
     from arena.league.match import play_battle
     from arena.league.players import blaming
 
-    rules, player = arena.load_rules(data), arena.make_agent(agent, seed)
+    rules, player = arena.load_rules(data, ruleset=ruleset), arena.make_agent(agent, seed)
     battle = arena.load_position(position, seed, rules) if position else arena.new_battle(seed, rules=rules)
     if tree and not hasattr(player, "show_tree"):
         raise DataError(f"{agent} searches no tree")
@@ -60,13 +61,14 @@ def abilities(
     names: Annotated[list[str] | None, typer.Argument(help="Abilities or roles. [default: all]")] = None,
     rank: Annotated[int, typer.Option(min=1, max=5)] = 3,
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     as_json: options.AsJson = False,
 ) -> None:
     """Describe abilities. With --data, this also checks a mod."""
     import arena
     from arena.abilities.checking import known
 
-    rules = arena.load_rules(data)
+    rules = arena.load_rules(data, ruleset=ruleset)
     wanted = {known(name, rules.ability_ids + rules.role_ids, "ability or role") for name in names or ()}
     described = [arena.describe_ability(rules, name, rank) for name in rules.ability_ids]
     shown = [one for one in described if not wanted or wanted & {one["id"], one["role"]}]
@@ -86,15 +88,36 @@ def teams(
         str | None, typer.Argument(help="A preset to print as a file, or a file to check.")
     ] = None,
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
 ) -> None:
     """List the preset teams, or print one team."""
     from arena.abilities.loading import load_rules
     from arena.abilities.setups import resolve_teams
 
-    rules = load_rules(data)
+    rules = load_rules(data, ruleset=ruleset)
     chosen = resolve_teams(team, rules)[0]
     if isinstance(chosen, dict):
         print(json.dumps(chosen, indent=2))
         return
     for name, preset in rules.presets.items():
         print(f"{name:<12}{', '.join(unit['role'] for unit in preset['units']):<32}{preset['summary']}")
+
+
+@app.command()
+def rulesets(
+    ruleset: Annotated[
+        str | None, typer.Argument(help="A ruleset to print as a file, or a file to check.")
+    ] = None,
+) -> None:
+    """List the rulesets with their rules, or print one."""
+    from arena.abilities.loading import load_rules
+    from arena.abilities.rulesets import SHIPPED, describe_ruleset, find_ruleset, read_ruleset
+
+    if ruleset and (file := find_ruleset(ruleset)) in SHIPPED.values():
+        print(file.read_text("utf-8"), end="")
+        return
+    for file in [find_ruleset(ruleset)] if ruleset else SHIPPED.values():
+        described = describe_ruleset(load_rules(ruleset=file))
+        print(f"{described['name']}: {read_ruleset(file).summary}".removesuffix(": "))
+        for name, sentence in described["rules"].items():
+            print(f"  {name.title()}: {sentence}")

@@ -35,7 +35,7 @@ def tournament(
         typer.Option(
             metavar="SETTINGS",
             help='Repeat for each variation: "standard", or such as "walls=0,turn_limit=30". '
-            "The settings are walls, turn_limit, survivors_win, map, teams and data.",
+            "The settings are walls, turn_limit, survivors_win, map, teams, data and ruleset.",
         ),
     ] = None,
     seed: Annotated[
@@ -44,6 +44,7 @@ def tournament(
     teams: options.TeamsOption = "presets",
     map: options.MapOption = "classic",
     data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     turn_limit: options.TurnLimit = 50,
     survivors_win: options.SurvivorsWin = False,
     time_limit: options.TimeLimit = 1.0,
@@ -74,7 +75,12 @@ def tournament(
         else [*challengers, *(one for one in others if one not in challengers)]
     )
     base = Variation(
-        teams=teams, map=map, turn_limit=turn_limit, survivors_win=survivors_win, data=data and str(data)
+        teams=teams,
+        map=map,
+        turn_limit=turn_limit,
+        survivors_win=survivors_win,
+        data=data and str(data),
+        ruleset=ruleset,
     )
     plan = Plan(
         enter(entries, Limits(time_limit, memory_limit, load_limit)),

@@ -9,7 +9,7 @@ import typer
 from arena.cli import options
 from arena.cli.app import train
 from arena.errors import DataError
-from arena.files import check_writable, write_whole
+from arena.files import write_whole
 
 
 @train.command("fsm")
@@ -26,21 +26,24 @@ def train_fsm(
     ] = 1000,
     teams: options.TeamsOption = "presets",
     map_choice: options.MapOption = "classic",
+    data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     seed: options.Seed = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace the files if they exist.")] = False,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Evolve a finite-state machine. A fitness plot and a state diagram are written beside it, as HTML."""
+    from arena.abilities.loading import load_rules
     from arena.abilities.map_files import resolve_map
     from arena.ai.fsm import save_machine
     from arena.training import fsm
 
     report = Path(f"{out}.html")
-    _claim(force, out, report)
-    walls = resolve_map(map_choice)
+    options.claim(force, out, report)
+    walls, rules = resolve_map(map_choice), load_rules(data, ruleset=ruleset)
     with options.progress_bar("Evolving", generations) as advance:
         evolved = fsm.train(
-            fsm.Settings(generations, population, states, sparring, games, teams, walls, seed),
+            fsm.Settings(generations, population, states, sparring, games, teams, walls, seed, rules),
             lambda _: advance(1),
         )
     save_machine(out, evolved.champion)
@@ -66,33 +69,29 @@ def train_tactician(
     games: Annotated[int, typer.Option(min=2, max=10**9, help="Games of self-play.")] = 20_000,
     teams: options.TeamsOption = "presets",
     map_choice: options.MapOption = "classic",
+    data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     seed: options.Seed = 0,
     workers: options.Workers = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Tune the tactician's weights by self-play. They are saved every 1,000 games."""
-    from arena.abilities.map_files import resolve_map
+    from arena.abilities.loading import load_rules
     from arena.ai.tactician.weights import Weights, load_weights
+    from arena.league.conditions import Conditions
     from arena.training import tactician
 
     if by_hand and start:
         raise DataError("give --start or --by-hand, not both")
-    _claim(force, out)
+    options.claim(force, out)
     first = last = Weights() if by_hand else load_weights(start)
-    walls = resolve_map(map_choice)
+    conditions = Conditions.of(teams, load_rules(data, ruleset=ruleset), map_choice)
     played = 0
     with options.progress_bar("Self-play", games) as advance:
-        for now_played, last in tactician.tune(first, tactician.Settings(games, teams, walls, seed, workers)):
+        for now_played, last in tactician.tune(first, tactician.Settings(games, conditions, seed, workers)):
             last.save(out)
             advance(now_played - played)
             played = now_played
     for name, value in last:
         print(f"{name:<13}{getattr(first, name):>9.5g} -> {value:.5g}")
     print(f"Try it: arena match tactician:weights={out} tactician --games 1000")
-
-
-def _claim(force: bool, *paths: Path) -> None:
-    for path in paths:
-        if path.exists() and not force:
-            raise DataError(f"{path} already exists; choose another --out, or add --force")
-        check_writable(path)

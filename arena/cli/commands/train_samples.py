@@ -89,7 +89,7 @@ def train_mlp(
     with options.progress_bar("Training", epochs) as advance:
         trained = mlp.train(data, settings, device, Path(f"{out}.state"), resume, lambda _: advance(1))
     trained.save(out)
-    trial = studies.try_out(out.name, trained, games)
+    trial = studies.try_out(out.name, trained, games, data.rules)
     _report_each([trial], lambda _: reports.training_report(trial), Path(f"{out}.html"))
 
 
@@ -156,14 +156,20 @@ def imitate(
     samples: Annotated[int, typer.Option(min=1000, help="Labels in all.")] = 100_000,
     rounds: Annotated[int, typer.Option(min=1, max=100, help="The student plays all but the first.")] = 2,
     teacher: str = "tree",
+    data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
     seed: options.Seed = 0,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
 ) -> None:
     """Generate samples and train on them, in one go."""
+    from arena.abilities.loading import load_rules
     from arena.training import imitation
 
+    rules = load_rules(data, ruleset=ruleset)
     check_writable(out)
     with options.progress_bar(f"Learning from {teacher}", samples) as advance:
-        imitation.imitate(student.value, out, samples, rounds, teacher, seed, workers, cluster, advance)
+        imitation.imitate(
+            student.value, out, samples, rounds, teacher, seed, workers, cluster, advance, rules
+        )
     print(f"Try it: arena match {student.value}:weights={out} random")

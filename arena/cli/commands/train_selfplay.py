@@ -23,17 +23,23 @@ def selfplay(
         int, typer.Option(min=100, max=100_000, help="Games to learn from, a generation.")
     ] = 4000,
     trial_games: Annotated[int, typer.Option(min=4, max=10_000, help="Games against the incumbent.")] = 400,
+    data: options.Data = None,
+    ruleset: Annotated[
+        str | None, typer.Option(help="arena, classic or a ruleset file. [default: the run's own, or arena]")
+    ] = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     workers: options.Workers = None,
     cluster: options.Cluster = None,
 ) -> None:
     """Train the champion's value network from nothing, by playing itself."""
+    from arena.abilities.loading import load_rules
     from arena.training import selfplay
 
+    rules = load_rules(data, ruleset=ruleset or "arena") if data or ruleset else None
     deadline = time.monotonic() + 60 * minutes
     with options.progress_bar("Games", None) as advance:
-        run = selfplay.Run(folder, games, trial_games, seed, device, workers, cluster, advance)
+        run = selfplay.Run(folder, games, trial_games, seed, device, workers, cluster, advance, rules)
         series = run.generations()
         while len(run.progress.generations) < generations if generations else time.monotonic() < deadline:
             done = next(series)

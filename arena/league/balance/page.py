@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.abilities.teams import describe_team, save_team
 from arena.engine.vocabulary import RANKS
 from arena.files import write_whole
 from arena.league.balance.summary import FAIR_RANGE, GROUPS, Json
@@ -11,26 +12,42 @@ from arena.league.report import Estimate, Html, heat, interval_chart, page, sect
 from arena.league.spreadsheet import write_csv
 
 _MOST_CHANGES = 25
+_EXTRAS = {"uses": "{:.1f}", "turns": "{:.1f}", "median_turns": "{:g}", "ground_deaths": "{:.0%}"}
 
 
 def save_results(results: Json, folder: Path) -> None:
     write_whole(folder / "results.json", json.dumps(results, indent=1) + "\n")
+    for name, team in results.get("teams", {}).items():
+        save_team(folder / "teams" / f"{name}.json", team)
     rows = (
         {"group": group} | row | {"uses": row.get("uses", "")} for group in GROUPS for row in results[group]
     )
     write_csv(folder / "scores.csv", rows)
     summary = (
-        f"{results['agent']} against itself, seed {results['seed']}. Intervals are 95%; a draw scores half."
-    )
+        "{agent} against itself under the {ruleset} ruleset, seed {seed}. Intervals are 95%; a draw scores half."
+    ).format(**results)
     write_whole(folder / "report.html", page("Arena balance", tag("p", summary), *_sections(results)))
 
 
 def score_table(heading: str, rows: list[Json]) -> tuple[list[str], list[list[str]]]:
-    extras = [key for key in ("uses", "turns") if key in rows[0]]
-    return [heading, "score", "95% interval", "drawn", "battles", *extras], [
+    extras = {key: form for key, form in _EXTRAS.items() if key in rows[0]}
+    return [
+        heading,
+        "score",
+        "95% interval",
+        "drawn",
+        "battles",
+        *(key.replace("_", " ") for key in extras),
+    ], [
         [row["name"], f"{row['score']:.1%}", _range(row), f"{row['draw_rate']:.0%}", str(row["battles"])]
-        + [f"{row[key]:.1f}" for key in extras]
+        + [form.format(row[key]) for key, form in extras.items()]
         for row in rows
+    ]
+
+
+def share_table(heading: str, rows: list[Json]) -> tuple[list[str], list[list[str]]]:
+    return [heading, "of units", "of teams"], [
+        [row["name"], f"{row['share']:.0%}", f"{row['teams']:.0%}"] for row in rows
     ]
 
 
@@ -80,6 +97,8 @@ def _sections(results: Json) -> Iterator[Html]:
             f"Each preset against all the others, then the row against the column. {fairness_line(results)}"
         )
         yield section("Presets", note, _chart(results["presets"], *FAIR_RANGE), table(["", *names], grid))
+    if "teams" in results:
+        yield from _searched_sections(results)
     if results["roles"]:
         note = "From random builds: the score of the team that had more {}."
         yield section("Roles", note.format("units of the role"), _chart(results["roles"]))
@@ -97,6 +116,22 @@ def _sections(results: Json) -> Iterator[Html]:
         ]
         note = "Uses are for one unit in one battle. Under each score is its interval."
         yield section("Abilities by rank", note, table(["", "uses", *range(1, RANKS + 1)], grid))
+
+
+def _searched_sections(results: Json) -> Iterator[Html]:
+    yield section("Searched teams against the presets", "", _chart(results["against_presets"]))
+    yield section(
+        "Against the searched teams",
+        "The presets, and each against the others.",
+        _chart(results["against_searched"]),
+    )
+    note = "The share of the searched teams' units, and of the teams, that have each."
+    yield section("Roles in searched teams", note, table(*share_table("role", results["role_shares"])))
+    yield section(
+        "Abilities in searched teams", note, table(*share_table("ability", results["ability_shares"]))
+    )
+    builds = ([name, tag("pre", describe_team(team))] for name, team in results["teams"].items())
+    yield section("The searched teams", "Each is also a file in teams/.", table(["", "units"], builds))
 
 
 def _mod_section(results: Json) -> Html:

@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.engine.rules import Rules
-from arena.league.balance.battles import RANDOM_BUILDS, Record, Records
+from arena.league.balance.battles import BUILDS, PARTS, Record, Records
 from arena.league.tally import Z_95, score_interval
 
 Json = dict[str, Any]
 
-GROUPS = ("presets", "matchups", "roles", "abilities", "ranks", "ability_ranks")
+GROUPS = (
+    "presets",
+    "matchups",
+    "roles",
+    "abilities",
+    "ranks",
+    "ability_ranks",
+    "against_presets",
+    "against_searched",
+)
 FAIR_RANGE = (0.35, 0.65)
 _FEWEST_BATTLES = 10  # for a difference to be given an interval
 
@@ -28,17 +37,14 @@ def _points(records: Records) -> dict[str, dict[str, dict[Any, float]]]:
 
 def summarise(records: Records) -> Json:
     """Each group is a list of rows, best first. Battles in which both teams had as much of a feature are left out."""
-    builds = [record for (matchup, _), record in records.items() if matchup == RANDOM_BUILDS]
-    presets = [record for (matchup, _), record in records.items() if matchup != RANDOM_BUILDS]
-    summary: Json = {
-        "overall": [_overall(*part) for part in (("presets", presets), ("random builds", builds)) if part[1]]
-    }
+    parts = {part: [record for record in records.values() if record.part == part] for part in PARTS}
+    summary: Json = {"overall": [_overall(*part) for part in parts.items() if part[1]]}
     for group, features in _points(records).items():
         rows = [{"name": name} | _score(list(points.values())) for name, points in sorted(features.items())]
         summary[group] = rows if group == "ranks" else sorted(rows, key=lambda row: -row["score"])
     carried: Counter[str] = Counter()
     used: Counter[str] = Counter()
-    for record in builds:
+    for record in parts[BUILDS]:
         carried.update(record.carried)
         used.update(record.used)
     for row in summary["abilities"]:
@@ -57,8 +63,10 @@ def _score(points: list[float]) -> Json:
 
 def _overall(name: str, records: list[Record]) -> Json:
     """The score is team 0's, so it shows whether one side of the board is better."""
-    turns = statistics.fmean(record.turns for record in records)
-    return {"name": name} | _score([record.points for record in records]) | {"turns": turns}
+    turns, deaths = [record.turns for record in records], sum(record.deaths for record in records)
+    course = {"turns": statistics.fmean(turns), "median_turns": statistics.median(turns)}
+    course["ground_deaths"] = sum(record.burnt for record in records) / max(1, deaths)
+    return {"name": name} | _score([record.points for record in records]) | course
 
 
 def compare(before: Records, after: Records) -> list[Json]:

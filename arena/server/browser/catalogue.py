@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 import arena
-from arena.abilities.teams import attributes, check_team, open_abilities
+from arena.abilities.teams import attributes, open_abilities
 from arena.engine.builds import MAX_BORROWED
 from arena.engine.vocabulary import RANKS, SLOTS, TEAM_SIZE
 
@@ -15,6 +15,7 @@ def catalogue(rules: arena.Rules) -> dict[str, Any]:
     ranks = range(1, RANKS + 1)
     return {
         "rules": rules.digest,
+        "ruleset": arena.describe_ruleset(rules),
         "abilities": {name: [_ability(rules, name, rank) for rank in ranks] for name in rules.ability_ids},
         "effects": {
             name: [arena.describe_effect(rules, name, rank) for rank in ranks] for name in rules.effect_ids
@@ -39,12 +40,11 @@ def _ability(rules: arena.Rules, name: str, rank: int) -> dict[str, Any]:
     return described | {"effects": [effect["id"] for effect in described["effects"]]}
 
 
-def appraise_team(obj: Any, rules: arena.Rules, source: str) -> dict[str, Any]:
-    """The team in its normal form, with the figures that its units would start a battle with."""
-    team = check_team(obj, rules, source)
+def team_figures(team: dict[str, Any], rules: arena.Rules) -> list[dict[str, Any]]:
+    """What each unit of a checked team would start a battle with."""
     units = arena.new_battle(teams=team, rules=rules).units[:TEAM_SIZE]
     pools = ("max_health", "max_mana", "max_energy", "weapon_damage")
-    figures = [
+    return [
         {
             "attributes": attributes(build, rules),
             **{name: getattr(unit, name) for name in pools},
@@ -52,4 +52,3 @@ def appraise_team(obj: Any, rules: arena.Rules, source: str) -> dict[str, Any]:
         }
         for build, unit in zip(team["units"], units, strict=True)
     ]
-    return {"team": team, "figures": figures}

@@ -31,15 +31,15 @@ class Position(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """What Undo takes back: a skip or a label, and the sample that a label replaced."""
+    """What Undo takes back: a skip, a label with the `lines` that it added, or one with the sample that it replaced."""
 
     position: Position
-    labelled: bool
+    lines: tuple[bytes, ...] = ()
     replaced: Sample | None = None
 
 
 def _key(view: arena.View) -> bytes:
-    return hashlib.sha256(orjson.dumps(view.to_json(derived=False))).digest()
+    return hashlib.sha256(view.rules.digest.encode() + orjson.dumps(view.to_json(derived=False))).digest()
 
 
 def _leading(use_class: Any) -> str:
@@ -58,9 +58,17 @@ def _take_stock(stored: list[Sample | samples.Pair]) -> tuple[Counter[str], dict
 
 
 class Labelling:
-    def __init__(self, path: Path, advisers: dict[str, arena.Agent], seed: int, teams: Any = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        advisers: dict[str, arena.Agent],
+        seed: int,
+        teams: Any = None,
+        rules: arena.Rules | None = None,
+    ) -> None:
         """`advisers` make the suggestions. The first also plays the battles that positions come from."""
         self.path, self.advisers, self.teams = path, advisers, teams
+        self.rules = rules or arena.load_rules()
         self.counts: Counter[str] = Counter()
         self.labels: dict[bytes, arena.Action] = {}
         # It changes with the position, so that a second tab or a double click labels nothing unseen.
@@ -88,7 +96,7 @@ class Labelling:
         found = []
         for _ in range(BATTLES_A_ROUND):
             seed = self._rng.getrandbits(48)
-            battle = arena.new_battle(seed, self.teams)
+            battle = arena.new_battle(seed, self.teams, self.rules)
             while not battle.result:
                 view = battle.view(battle.team_to_act)
                 advice = [agent.act(view) for agent in self.advisers.values()]
@@ -121,7 +129,8 @@ class Labelling:
         if found is None:
             raise ArenaError(f"{self.path} has been changed by something else; start `arena label` again")
         place, replaced = found
-        lines[place : place + 1] = samples.to_lines([sample._replace(battle=replaced.battle)])
+        defined = [] if b'"rule_data"' in lines[place] else [sample.view.rules.digest]
+        lines[place : place + 1] = samples.to_lines([sample._replace(battle=replaced.battle)], defined)
         rewrite(self.path, lines)
         self._forget(replaced)
         return replaced
@@ -130,35 +139,37 @@ class Labelling:
         view = self.position.view
         if refusal := view.refusal(action):
             raise refusal
-        sample, replaced = Sample(view, action, CHOOSER, self.position.battle), None
+        sample = Sample(view, action, CHOOSER, self.position.battle)
         if _key(view) in self.labels:
-            replaced = self._replace(sample)
+            step = _Step(self.position, replaced=self._replace(sample))
         else:
-            self._file.append(pack(samples.to_lines([sample]), self._file.compressed))
+            defined = {done.position.view.rules.digest for done in self._done if done.lines}
+            step = _Step(self.position, tuple(samples.to_lines([sample], defined)))
+            self._file.append(pack(step.lines, self._file.compressed))
         self._note(sample)
-        self._done.append(_Step(self.position, True, replaced))
+        self._done.append(step)
         self._advance()
 
     def skip(self) -> None:
-        self._done.append(_Step(self.position, False))
+        self._done.append(_Step(self.position))
         self._advance()
 
     def undo(self) -> None:
         if not self._done:
             raise ArenaError("there is nothing to undo")
-        position, labelled, replaced = self._done[-1]
+        position, lines, replaced = self._done[-1]
         if replaced:
             self._replace(replaced)
             self._note(replaced)
-        elif labelled:
-            self._drop(position)
+        elif lines:
+            self._drop(position, lines)
         self._done.pop()
         self._waiting.append(self.position)
         self._offer(position)
 
-    def _drop(self, position: Position) -> None:
+    def _drop(self, position: Position, lines: tuple[bytes, ...]) -> None:
         sample = Sample(position.view, self.labels[_key(position.view)], CHOOSER, position.battle)
-        if not self._file.take_back(list(samples.to_lines([sample]))):
+        if not self._file.take_back(list(lines)):
             raise ArenaError(f"{self.path} has been changed by something else, so its last sample stays")
         self._forget(sample)
 

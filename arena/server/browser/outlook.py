@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from arena.engine.actions import Action, Cell
 from arena.engine.battle import Battle, View
+from arena.engine.pressure import burn_on
 from arena.engine.refusals import Refusal
 from arena.engine.rules import Rules
+from arena.engine.state import SIDE
 from arena.engine.units import AbilityInfo
 from arena.engine.vocabulary import CELL, RANKS
 from arena.server.browser import reach
@@ -93,13 +95,15 @@ def _options(view: View, far: bool) -> dict[str, Any]:
             {
                 "path": walk.path,
                 "energy": len(walk.path) * me.move_cost,
+                "scorch": burn_on(view.state, view.rules.tables, me.index, x * SIDE + y),
                 "opens": [
                     (action.ability, action.target)
                     for action in walk.legal
                     if action.target is not None and units[action.target].team != me.team
                 ],
             }
-            for walk in ways[1:]
+            for (x, y), walk in walks.items()
+            if walk.path
         ],
         "abilities": [_ability(view, carried, cells, ways if far else ways[:1]) for carried in me.abilities],
     }

@@ -61,9 +61,11 @@ def pack_json(value: Any) -> Packed:
     return pack(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), "application/json")
 
 
-def refuse(request: web.Request, error: Exception | str) -> web.Response:
+def refuse(request: web.Request, error: Exception | str, **details: Any) -> web.Response:
     """In the form of a socket event's refusal. The status is 200, since a browser logs any other as a fault."""
-    return pack_json({"ok": False, "error": {"code": "refused", "message": str(error)}}).response(request)
+    return pack_json({"ok": False, "error": {"code": "refused", "message": str(error)} | details}).response(
+        request
+    )
 
 
 @functools.cache

@@ -44,7 +44,7 @@ class Bench:
         address = request.app[ADDRESS_OF](request) if ADDRESS_OF in request.app else "127.0.0.1"
         is_greedy = self._waiting.count(address) >= MAX_PER_ADDRESS and not is_loopback(address)
         if is_greedy or len(self._waiting) >= MAX_WAITING:
-            raise ArenaError("the server is busy with other replays; try again in a moment")
+            raise ArenaError("the server is busy with other replays and teams; try again in a moment")
         self._waiting.append(address)
         try:
             async with self._turn:

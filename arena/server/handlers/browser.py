@@ -8,15 +8,18 @@ from aiohttp import web
 from pydantic import Field
 
 import arena
+from arena.abilities.checking import check
+from arena.abilities.teams import Team, team_fault
 from arena.engine.terrain.maps import STYLES
 from arena.errors import ArenaError
 from arena.files import parse_json
 from arena.league.replay import Replay
 from arena.server import messages
 from arena.server.browser import pages, study
-from arena.server.browser.catalogue import appraise_team, catalogue
+from arena.server.browser.catalogue import catalogue, team_figures
 from arena.server.browser.mind import mind
 from arena.server.browser.outlook import outlook
+from arena.server.browser.proving import against_presets
 from arena.server.hooks import event
 from arena.server.node import NODE, Node
 from arena.server.refusals import RefusedError
@@ -37,7 +40,7 @@ class Outlook(Reply):
     turn: int
     order: list[int] = Field(description="The unit to act in `turn`, then those that would follow.")
     options: Json | None = Field(
-        description="In your turn: `walks` with their paths and costs, and `abilities` with each one's "
+        description="In your turn: `walks` with their paths, costs and `scorch`, and `abilities` with each one's "
         "`refusal`, the cells in `range`, and for each of its `aims` a preview or a refusal."
     )
 
@@ -102,14 +105,33 @@ async def get_catalogue(request: web.Request) -> web.Response:
     return (await asyncio.to_thread(_packed_catalogue, rules)).response(request)
 
 
+async def _sent_team(request: web.Request) -> dict[str, Any]:
+    content = await study.upload(request, MAX_TEAM_FILE)
+    return check(Team, parse_json(content, "the team"), "the team").model_dump()
+
+
 @_own.post("/teams/check")
 async def check_team(request: web.Request) -> web.Response:
+    """A team that only breaks a building rule comes back with the refusal, so that the builder can open it."""
+    rules = request.app[NODE].rules
     try:
-        team = parse_json(await study.upload(request, MAX_TEAM_FILE), "the team")
-        figures = appraise_team(team, request.app[NODE].rules, "the team")
+        team = await _sent_team(request)
     except ArenaError as error:
         return pages.refuse(request, error)
-    return pages.pack_json({"ok": True, **figures}).response(request)
+    if fault := team_fault(team, rules):
+        return pages.refuse(request, f"the team: {fault}", team=team)
+    return pages.pack_json({"ok": True, "team": team, "figures": team_figures(team, rules)}).response(request)
+
+
+@_own.post("/teams/test")
+async def test_team(request: web.Request) -> web.Response:
+    rules = request.app[NODE].rules
+    try:
+        team = arena.check_team(await _sent_team(request), rules)
+        results = await study.bench().run(request, lambda: against_presets(team, rules))
+    except ArenaError as error:
+        return pages.refuse(request, error)
+    return pages.pack_json({"ok": True, **results}).response(request)
 
 
 routes = [*_own, *pages.routes, *study.routes]

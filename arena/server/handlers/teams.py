@@ -4,6 +4,7 @@ import secrets
 from typing import Any
 
 import arena
+from arena.abilities.teams import team_fault
 from arena.errors import DataError
 from arena.server import messages, replies
 from arena.server.hooks import event
@@ -36,7 +37,9 @@ def choose_team(node: Node, choice: Choice) -> Choice:
 @event("teams:list", messages.Empty, replies.Teams, cost=2)
 async def list_teams(node: Node, session: Session, _: messages.Empty) -> dict[str, Any]:
     """Your saved teams and the presets. To play a saved team, send it as `team`."""
-    return {"teams": await node.db.read(accounts.saved_teams, session.user_id), "presets": node.rules.presets}
+    teams = await node.db.read(accounts.saved_teams, session.user_id)
+    forbidden = {team["name"]: fault for team in teams if (fault := team_fault(team, node.rules))}
+    return {"teams": teams, "forbidden": forbidden, "presets": node.rules.presets}
 
 
 @event("teams:save", messages.SaveTeam, replies.SavedTeam, cost=2)

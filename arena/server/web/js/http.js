@@ -1,7 +1,7 @@
 // The server's plain HTTP side: the catalogue, teams and replays.
 
 /** A failure that a player should read about, as opposed to a fault in this code. */
-export const refusal = ({ code, message }) => Object.assign(new Error(message), { code });
+export const refusal = ({ message, ...details }) => Object.assign(new Error(message), details);
 
 export async function request(path, options) {
   try {

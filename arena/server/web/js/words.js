@@ -43,6 +43,7 @@ export function forecastText(forecast, catalogue) {
     ),
     forecast.may_lose.length > 0 && `may lose ${forecast.may_lose.map(effectName).join(", ")}`,
     forecast.to && `moves to ${forecast.to}`,
+    forecast.scorch > 0 && `burns for ${whole(forecast.scorch)} when the turn ends`,
   ].filter(Boolean);
 }
 

@@ -4,6 +4,7 @@ import { sameCell } from "../words.js";
 import { Effects } from "./effects.js";
 import { CELL, Floor, SIDE, VIEW_BOX, Walls, turned } from "./ground.js";
 import { AirMarks, GroundMarks, Heat, LineMarks } from "./marks.js";
+import { Blaze } from "./pressure.js";
 import { Tokens } from "./tokens.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -52,7 +53,7 @@ export function Board({ scene, aiming, frames = [], idea, takesArrows = true }) 
     aria-label=${takesArrows ? "The board. Arrow keys move the cursor, and Enter acts on its cell." : "The board"}
     onKeyDown=${onKeyDown}
   >
-    <svg viewBox=${VIEW_BOX} aria-hidden="true"><${Floor} flipped=${flipped} /></svg>
+    <svg viewBox=${VIEW_BOX} aria-hidden="true"><${Floor} flipped=${flipped} /><${Blaze} pressure=${view.pressure} flipped=${flipped} /></svg>
     <svg
       class="action"
       ref=${svg}

@@ -4,6 +4,7 @@ import { guidedMatch } from "../store.js";
 import { Icon } from "../ui.js";
 import { abilityAt, teamOf, unitName } from "../words.js";
 import { readiness } from "./aiming.js";
+import { burns, burnsSoon } from "./pressure.js";
 
 const canStrike = (ability, team) =>
   ability.aims.some((aim) => aim.forecasts?.some(({ unit, damage }) => teamOf(unit) !== team && damage[1] > 0));
@@ -14,6 +15,11 @@ function advice({ scene: { view, home, catalogue }, aiming: { options, picked },
   if (teamOf(view.active) !== home)
     return ["Their turn", "Units act one at a time. The row above the board shows who comes next."];
   if (!options) return null;
+  const { pressure } = view;
+  const { frenzy, blaze } = catalogue.ruleset.rules;
+  const isHot = (cell) => burns(pressure, cell) || burnsSoon(pressure, cell);
+  if (isHot(view.units[view.active].at) && !picked && options.walks.some(({ path }) => !isHot(path.at(-1))))
+    return ["Mind the fire", `${blaze} Walk ${name} towards the middle.`];
   const slot = options.abilities.findIndex((ability) => canStrike(ability, home));
   if (picked && canStrike(picked, home) && did("cast") < 3) {
     return [
@@ -41,7 +47,13 @@ function advice({ scene: { view, home, catalogue }, aiming: { options, picked },
   }
   return [
     "Finish them",
-    `Gang up on one enemy at a time. Point at any unit to read its effects. Fell all three by turn ${view.turn_limit}, or it is a draw.`,
+    [
+      `Gang up on one enemy at a time, and fell all three by turn ${view.turn_limit}, or it is a draw.`,
+      frenzy ?? "Point at any unit to read its effects.",
+      blaze && "Keep off the edge, which burns late in a battle.",
+    ]
+      .filter(Boolean)
+      .join(" "),
   ];
 }
 

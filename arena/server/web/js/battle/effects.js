@@ -20,12 +20,13 @@ const RAYS = [...Array(8).keys()]
 /** How long an action deserves on screen, in milliseconds at normal speed. */
 export function durationOf(events) {
   const has = (...types) => events.some((event) => types.includes(event.type));
-  return (has("cast") ? 1050 : has("damage", "heal") ? 750 : has("turn") ? 350 : 230) + (has("death") ? 500 : 0);
+  return (has("cast") ? 1050 : has("damage", "scorch", "heal") ? 750 : has("turn") ? 350 : 230) + (has("death") ? 500 : 0);
 }
 
 function floatText(event) {
   if (event.type === "damage")
     return `−${whole(event.amount)}${event.crit ? " crit!" : event.blocked ? " blocked" : ""}`;
+  if (event.type === "scorch") return `−${whole(event.amount)} fire`;
   if (event.type === "heal" || (event.type === "restore" && event.pool === "health")) return `+${whole(event.amount)}`;
   return WORDS[event.type];
 }

@@ -15,9 +15,15 @@ import {
 } from "../words.js";
 import { READINESS, readiness, unitAt } from "./aiming.js";
 import { AbilityFigures, AbilityHead, AbilityText, Tile } from "./cards.js";
+import { groundText } from "./pressure.js";
 import { sideOf } from "./tokens.js";
 
 const walkText = (path, options) => `${count(path.length, "step")}, ${whole(path.length * options.move_cost)} energy`;
+
+const Ground = ({ view, cell }) => {
+  const text = cell && groundText(view.pressure, cell);
+  return text && html`<p class="refusal">${text}</p>`;
+};
 
 function aimLines(aim, { view, catalogue }, options) {
   if (aim.refusal) return [aim.refusal];
@@ -33,6 +39,7 @@ function aimLines(aim, { view, catalogue }, options) {
     });
   return [
     aim.path.length > 0 && `Walk first: ${walkText(aim.path, options)}`,
+    aim.path.length > 0 && groundText(view.pressure, aim.path.at(-1)),
     ...(lines.length ? lines : ["No damage or effect to show"]),
   ].filter(Boolean);
 }
@@ -85,6 +92,7 @@ function WalkPanel({ scene: { view, catalogue }, aiming }) {
         <p class="dim">${walkText(plan.path, options)}; ${whole(view.units[view.active].energy - plan.energy)} left</p>
       </div>
     </div>
+    <${Ground} view=${view} cell=${plan.path.at(-1)} />
     <button class="primary touch-only" onClick=${() => aiming.carryOut(plan)}>Walk there</button>
     <p class="dim">${targets.size ? "From there you can still use:" : "No enemy can be targeted from there this turn."}</p>
     <ul class="known">
@@ -110,6 +118,7 @@ function UnitPanel({ scene: { view, home, catalogue }, index }) {
       </div>
     </div>
     ${!unit.at && html`<p class="refusal">Invisible${unit.last_seen ? `; last seen at ${unit.last_seen}` : ""}.</p>`}
+    <${Ground} view=${view} cell=${unit.health > 0 && unit.at} />
     ${unit.effects.map((held) => {
       const effect = effectAt(catalogue, held);
       return html`<p class="rule effect-rule ${effect.kind}">
@@ -130,8 +139,9 @@ function UnitPanel({ scene: { view, home, catalogue }, index }) {
     </ul>`;
 }
 
-const Help = ({ catalogue, options }) =>
+const Help = ({ scene: { view, catalogue }, options }) =>
   html`<h2>Your move</h2>
+    <${Ground} view=${view} cell=${view.units[view.active].at} />
     <ul class="help">
       <li><${Icon} name="move" /><span>Pick a lit cell to walk there. Swords mark cells from which you can strike.</span></li>
       <li><${Icon} name="range" /><span>Pick an ability, then a target. You see the odds before you commit.</span></li>
@@ -156,7 +166,7 @@ function spoken(scene, { cursor, ability, plan, options }) {
     ability && abilityAt(catalogue, ability).name,
     ability?.refusal,
     cursor && `Cell ${cursor}`,
-    wall && "wall",
+    wall ? "wall" : cursor && groundText(view.pressure, cursor),
     index >= 0 && `${sideOf(index, scene.home)} ${unitName(view, index)}, ${whole(view.units[index].health)} health`,
     ...(!plan ? [] : plan.action ? aimLines(plan, scene, options) : [`Walk: ${walkText(plan.path, options)}`]),
   ]
@@ -170,7 +180,7 @@ export function Inspector({ scene, aiming }) {
   let content = html`<${UnitPanel} scene=${scene} index=${subject ?? scene.view.active} />`;
   if (ability) content = html`<${AbilityPanel} ...${props} />`;
   else if (plan) content = html`<${WalkPanel} ...${props} />`;
-  else if (options && subject === null) content = html`<${Help} catalogue=${scene.catalogue} options=${options} />`;
+  else if (options && subject === null) content = html`<${Help} scene=${scene} options=${options} />`;
   return html`<section class="panel inspector" aria-label="Details" tabindex="0">
     <p class="unseen-text" aria-live="polite">${spoken(scene, aiming)}</p>
     ${content}

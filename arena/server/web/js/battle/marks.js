@@ -11,7 +11,7 @@ const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const place = (cell, flipped) => `translate(${centre(cell, flipped)})`;
 
 /** Cells as one tinted shape, with a line round its outside. */
-function Region({ cells, kind, flipped }) {
+export function Region({ cells, kind, flipped }) {
   const corners = cells.map((cell) => centre(cell, flipped).map((value) => value - CELL / 2));
   const held = new Set(corners.map(String));
   const open = (x, y) => !held.has(`${x},${y}`);
@@ -58,11 +58,11 @@ export function Arrow({ from, to, flipped, kind = "" }) {
   </g>`;
 }
 
-function Tag({ cell, flipped, text, icon, kind = "", below = false }) {
+function Tag({ cell, flipped, text, icon, kind = "", below = false, tier = 0 }) {
   const [x, y] = centre(cell, flipped);
   const half = text.length * 3.9 + (icon ? 19 : 10);
-  const down = y < CELL || (below && y < 9 * CELL);
-  return html`<g class="tag-mark ${kind}" transform="translate(${inside(x, half)} ${y + (down ? 46 : -44)})">
+  const down = y < CELL * (1 + tier) || (below && y < 9 * CELL);
+  return html`<g class="tag-mark ${kind}" transform="translate(${inside(x, half)} ${y + (down ? 46 : -44) * (1 + 0.65 * tier)})">
     <rect x=${-half} y="-13" width=${2 * half} height="26" rx="7" />
     ${icon && html`<${Glyph} name=${icon} size=${16} x=${15 - half} />`}
     <text x=${icon ? 9 : 0} y="5.5">${text}</text>
@@ -140,6 +140,7 @@ export function AirMarks({ scene, aiming }) {
     ${plan?.action && !plan.refusal && html`<${Arrow} from=${stand ?? actor.at} to=${plan.at} flipped=${flipped} />`}
     ${cursor && html`<rect class="cursor" transform=${place(cursor, flipped)} x="-31" y="-31" width="62" height="62" rx="6" />`}
     ${plan && !plan.action && html`<${Tag} cell=${stand} flipped=${flipped} icon="energy" text="−${whole(plan.energy)}" kind="cost" />`}
+    ${!plan?.action && plan?.scorch > 0 && html`<${Tag} cell=${stand} flipped=${flipped} icon="health" text="−${whole(plan.scorch)} a turn" kind="hurts" tier=${1} />`}
     ${forecasts.map(
       (forecast, order) =>
         html`<${ForecastTag} forecast=${forecast} cell=${cellOf(forecast.unit)} flipped=${flipped} below=${crowded(forecast, order)} />`,

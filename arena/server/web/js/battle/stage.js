@@ -4,6 +4,7 @@
 import { html } from "../../vendor/preact.js";
 import { useTail } from "../ui.js";
 import { Board } from "./board.js";
+import { PressureBar } from "./pressure.js";
 import { Team, TurnBar } from "./roster.js";
 import { sideOf } from "./tokens.js";
 
@@ -12,6 +13,7 @@ export const Stage = ({ title, step, scene, aiming, board, overlay, controls, to
     <h1 class="unseen-text">${title}</h1>
     <div class="centre">
       <${TurnBar} scene=${scene} />
+      <${PressureBar} scene=${scene} />
       <div class="pit"><${Board} scene=${scene} aiming=${aiming} ...${board} />${overlay}</div>
     </div>
     <div class="dock">${controls}</div>

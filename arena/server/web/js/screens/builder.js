@@ -7,6 +7,7 @@ import { chosenTeam, kept, useStore } from "../store.js";
 import { Choice, FileButton, Icon, Portrait, Select, Waiting } from "../ui.js";
 import { attempt, download, go, sentence, toast, useLoad, useTitle } from "../ui.js";
 import { abilityAt, percent, spaced, span, titled, whole } from "../words.js";
+import { Proving } from "./proving.js";
 import { Triangle } from "./triangle.js";
 
 const draft = kept("draft", null);
@@ -32,6 +33,12 @@ function Figures({ figures }) {
     <dl class="stats">${rows.map(([name, value]) => html`<div><dt>${sentence(name)}</dt><dd>${value}</dd></div>`)}</dl>`;
 }
 
+// A team from other rules may hold a role or an ability that these lack. It still opens, so that it can be mended.
+const openTo = ({ races }, { race, role }) => races[race]?.[role] ?? { own: [], borrowable: [] };
+const isKnown = (catalogue, { id }) => Object.hasOwn(catalogue.abilities, id);
+const shown = (catalogue, carried) =>
+  isKnown(catalogue, carried) ? abilityAt(catalogue, carried) : { id: carried.id, name: titled(carried.id) };
+
 /** The unit with another race or role. What that closes to it is dropped, and a new role brings its own abilities. */
 function recast(unit, catalogue, race, role) {
   const { own, borrowable } = catalogue.races[race][role];
@@ -46,7 +53,7 @@ function Identity({ unit, catalogue, onChange }) {
   const { races, roles, genders } = catalogue;
   const setRace = (race) =>
     onChange(recast(unit, catalogue, race, unit.role in races[race] ? unit.role : Object.keys(races[race])[0]));
-  const raceFor = (role) => [unit.race, ...Object.keys(races)].find((race) => role in races[race]);
+  const raceFor = (role) => [unit.race, ...Object.keys(races)].find((race) => races[race]?.[role]);
   const named = (ids) => ids.map((id) => [id, titled(id)]);
   return html`<h2>Role</h2>
     <${Choice}
@@ -63,7 +70,7 @@ function Identity({ unit, catalogue, onChange }) {
 }
 
 function Loadout({ unit, catalogue, onChange }) {
-  const { own, borrowable } = catalogue.races[unit.race][unit.role];
+  const { own, borrowable } = openTo(catalogue, unit);
   const { abilities } = unit;
   const set = (next) => onChange({ ...unit, abilities: next });
   const borrowed = abilities.filter(({ id }) => !own.includes(id)).length;
@@ -88,7 +95,7 @@ function Loadout({ unit, catalogue, onChange }) {
   return html`<section class="panel loadout">
       <h2>Abilities <small>${abilities.length} of ${catalogue.slots}</small></h2>
       ${abilities.map((carried, slot) => {
-        const ability = abilityAt(catalogue, carried);
+        const ability = shown(catalogue, carried);
         return html`<article key=${carried.id} class="carried">
           <${Tile} ability=${ability} />
           <div class="grow">
@@ -96,13 +103,17 @@ function Loadout({ unit, catalogue, onChange }) {
               <h3>${ability.name}</h3>
               <${Choice}
                 label="Rank of ${ability.name}"
-                options=${catalogue.abilities[carried.id].map(({ rank }) => [rank, rank])}
+                options=${(isKnown(catalogue, carried) ? catalogue.abilities[carried.id] : []).map(({ rank }) => [rank, rank])}
                 value=${carried.rank}
                 onChange=${(rank) => set(abilities.with(slot, { ...carried, rank }))}
               />
               <button class="quiet small" aria-label="Remove ${ability.name}" onClick=${() => set(abilities.toSpliced(slot, 1))}>✕</button>
             </div>
-            <${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} />
+            ${
+              isKnown(catalogue, carried)
+                ? html`<${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} />`
+                : html`<p class="refusal">This server's rules have no such ability.</p>`
+            }
           </div>
         </article>`;
       })}
@@ -120,10 +131,6 @@ function Loadout({ unit, catalogue, onChange }) {
     </section>`;
 }
 
-/** Whether a kept draft can be shown under this server's rules. */
-const fits = (team, { races, abilities }) =>
-  team?.units?.every((unit) => races[unit.race]?.[unit.role] && unit.abilities.every(({ id }) => id in abilities));
-
 export default function Builder() {
   useTitle("Teams");
   const [saves, setSaves] = useState(0);
@@ -138,7 +145,7 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
     ...teams.map((one) => [`Yours: ${one.name}`, one]),
     ...Object.values(presets).map((one) => [`Preset: ${one.name}`, mine(one)]),
   ]);
-  const team = fits(useStore(draft), catalogue) ? draft.get() : [...starts.values()][0];
+  const team = useStore(draft)?.units ? draft.get() : [...starts.values()][0];
   const [index, setIndex] = useState(0);
   const units = JSON.stringify({ units: team.units });
   const checked = useLoad(() => ask("/teams/check", units), [units]);
@@ -159,8 +166,9 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
     onSaved();
   });
   const load = attempt(async (file) => {
-    draft.set((await ask("/teams/check", file)).team);
-    toast(`Opened ${file.name}. Save it to play it.`);
+    const opened = await ask("/teams/check", file).catch((error) => (error.team ? error : Promise.reject(error)));
+    draft.set(opened.team);
+    toast(`Opened ${file.name}. ${opened.ok ? "Save" : "Mend and save"} it to play it.`);
   });
   const stored = teams.find(({ name }) => name === team.name);
 
@@ -185,6 +193,7 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
       </div>
     </section>
     ${checked.error && html`<p class="refusal" role="alert">${sentence(checked.error.message)}</p>`}
+    <${Proving} units=${units} allowed=${!checked.error} />
     <${Choice}
       label="Unit"
       kind="members"
@@ -192,7 +201,7 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
         place,
         html`<${Portrait} role=${one.role} />
           <span><b>${titled(one.role)}</b><span class="line dim">${titled(one.race)}</span></span>
-          <span class="kit">${one.abilities.map((carried) => html`<${Tile} ability=${abilityAt(catalogue, carried)} />`)}</span>`,
+          <span class="kit">${one.abilities.map((carried) => html`<${Tile} ability=${shown(catalogue, carried)} />`)}</span>`,
       ])}
       value=${index}
       onChange=${setIndex}

@@ -1,6 +1,9 @@
 // The game in two minutes.
 import { html } from "../../vendor/preact.js";
-import { Icon, attempt, useTitle } from "../ui.js";
+import { RULE_ICONS } from "../battle/pressure.js";
+import { loadCatalogue } from "../http.js";
+import { Icon, attempt, useLoad, useTitle } from "../ui.js";
+import { titled } from "../words.js";
 import { playGuided } from "./guided.js";
 
 const LESSONS = [
@@ -35,6 +38,11 @@ const LESSONS = [
     "An enemy's abilities are hidden until it uses them. An invisible enemy shows as a ghost where it was last seen.",
   ],
 ];
+// The rules themselves are in the server's words, since a host chooses them.
+const SIGNS = {
+  frenzy: "The line above the board shows how far it has risen, and every forecast includes it.",
+  blaze: "Nothing shields from it. Burning cells glow orange, and those about to catch are dashed.",
+};
 const KEYS = [
   ["1–7", "Pick an ability; again for its next target"],
   ["Arrows", "Move the cursor on the board, or step through a replay"],
@@ -46,6 +54,8 @@ const KEYS = [
 
 export default function Learn() {
   useTitle("Learn");
+  const rules = Object.entries(useLoad(loadCatalogue, []).data?.ruleset.rules ?? {});
+  const lessons = [...LESSONS, ...rules.map(([rule, text]) => [RULE_ICONS[rule], titled(rule), `${text} ${SIGNS[rule]}`])];
   return html`<div class="page">
     <h1>How to play</h1>
     <p class="lead">The quickest way to learn is a short battle with a guide at your side.</p>
@@ -53,7 +63,7 @@ export default function Learn() {
       <${Icon} name="learn" />Play a guided first battle
     </button></div>
     <div class="cards lessons">
-      ${LESSONS.map(([icon, title, text]) => html`<section class="panel"><h2><${Icon} name=${icon} />${title}</h2><p>${text}</p></section>`)}
+      ${lessons.map(([icon, title, text]) => html`<section class="panel"><h2><${Icon} name=${icon} />${title}</h2><p>${text}</p></section>`)}
     </div>
     <section class="panel">
       <h2>Keys</h2>

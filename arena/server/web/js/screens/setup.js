@@ -13,10 +13,13 @@ export async function loadChoices() {
 }
 
 /** A team's key is "" for any preset, "random", "preset:ID" or "saved:NAME". */
-function teamsByKey({ teams, presets }) {
+function teamsByKey({ teams, forbidden, presets }) {
   return new Map([
     ["", { name: "Surprise me", summary: "One of the presets, picked by lot.", send: null }],
-    ...teams.map((team) => [`saved:${team.name}`, { ...team, name: `${team.name} (yours)`, send: team }]),
+    ...teams.map((team) => {
+      const fault = Object.hasOwn(forbidden, team.name) && forbidden[team.name];
+      return [`saved:${team.name}`, { ...team, name: `${team.name} (${fault ? "not allowed here" : "yours"})`, fault, send: team }];
+    }),
     ...Object.entries(presets).map(([id, team]) => [`preset:${id}`, { ...team, send: id }]),
     ["random", { name: "Random builds", summary: "Three units built by the dice.", send: "random" }],
   ]);
@@ -28,13 +31,14 @@ export const mapToSend = ({ maps }) => (Object.hasOwn(maps, chosenMap.get()) ? c
 export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
   const teams = teamsByKey(choices);
   const key = teams.has(value) ? value : "";
-  const { units, summary } = teams.get(key);
+  const { units, summary, fault } = teams.get(key);
   return html`<div class="picker">
     <${Select} label=${label} options=${[...teams].map(([one, { name }]) => [one, name])} value=${key} onChange=${onChange} />
     <p class="dim">
       ${units && html`<span class="trio">${units.map(({ role }) => html`<${Portrait} role=${role} />`)}</span>`}
       ${summary || units.map(({ role }) => titled(role)).join(", ")}
     </p>
+    ${fault && html`<p class="refusal">This server's rules forbid it: ${fault}. <a href="#/teams">Mend it</a></p>`}
   </div>`;
 }
 
