@@ -41,7 +41,8 @@ def install(extra: str = "") -> None:
     if not any(VENV.glob("installed-*")):
         venv.create(VENV, with_pip=True)
     target = f".[{extra}]" if extra else "."
-    run("pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
+    # Where the newest Numba has no wheel, an older one that has is better than a build that needs LLVM.
+    run("pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", "--editable", target)
     stamp.write_text(wanted)
 
 
@@ -55,8 +56,8 @@ def install_js_client() -> None:
 
 
 def main(words: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Arena needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("Arena needs Python 3.11 to 3.14.")
     if words[:1] == ["test"]:
         install("dev")
         install_js_client()

@@ -17,11 +17,13 @@ from arena.engine.state import BATTLE, Array
 from arena.engine.threads import thread_count
 from arena.errors import DataError
 from arena.files import read_json
+from arena.numbers import takes_plain
 
 MAX_BATCH = 1_000_000
 _BLANK = bytes(BATTLE.itemsize)
 
 
+@takes_plain
 def new_battle(seed: int = 0, teams: Teams = None, rules: Rules | None = None, walls: Walls = None) -> Battle:
     """Start a battle. Equal arguments give equal battles, dice included.
 
@@ -40,17 +42,20 @@ def _opened(given: Any, name: str) -> tuple[Any, str]:
     return (read_json(given), str(given)) if isinstance(given, str | os.PathLike) else (given, name)
 
 
+@takes_plain
 def load_position(position: Any, seed: int = 0, rules: Rules | None = None) -> Battle:
     """A battle from `Battle.position()` or a file of it, with the dice that `new_battle(seed)` starts with."""
     obj, source = _opened(position, "position")
     return battle_from_json(obj, rules or default_rules(), seed, source)
 
 
+@takes_plain
 def load_view(view: Any, rules: Rules | None = None) -> View:
     """A view from `View.to_json()`."""
     return view_from_json(view, rules or default_rules(), "view")
 
 
+@takes_plain
 def check_team(team: Any, rules: Rules | None = None) -> dict[str, Any]:
     """A team, or a file of one, in its normal form. Raises DataError if it breaks a building rule."""
     obj, source = _opened(team, "team")
@@ -63,6 +68,7 @@ def _is_gpu(device: Any) -> bool:
     return str(device) == "cuda"
 
 
+@takes_plain
 def playouts(
     count: int,
     seed: int = 0,
@@ -84,6 +90,7 @@ def playouts(
     return run_playouts(*plan, thread_count(threads))
 
 
+@takes_plain
 def _plan_batch(
     count: int,
     seed: int = 0,

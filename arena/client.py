@@ -13,16 +13,25 @@ from contextlib import suppress
 from typing import Any, Self
 
 import aiohttp
+import engineio
 import socketio
 
 import arena
 from arena.errors import ArenaError
+from arena.numbers import plain
 
 Json = dict[str, Any]
 
 ANSWER_SECONDS = 20
 # After this long without news of a match, the client asks instead of waiting on.
 QUIET_SECONDS = 10
+
+_CONNECTION_FAULTS = (
+    socketio.exceptions.SocketIOError,
+    engineio.exceptions.EngineIOError,
+    aiohttp.ClientError,
+    OSError,
+)
 
 log = logging.getLogger(__name__)
 
@@ -130,7 +139,8 @@ class Client:
             lost = asyncio.ensure_future(self._lost.wait())
             try:
                 await asyncio.wait((answer, lost), return_when=asyncio.FIRST_COMPLETED)
-                if not answer.done() or answer.exception():
+                # Any other exception is a fault in what was sent, which sending it again would not mend.
+                if not answer.done() or isinstance(answer.exception(), _CONNECTION_FAULTS):
                     break
             finally:
                 answer.cancel()
@@ -153,7 +163,7 @@ class Client:
             if self._lost.is_set():
                 await self._reconnect()
             try:
-                return await self._ask(event, data or {})
+                return await self._ask(event, plain(data or {}))
             except UnreachableError:
                 if time.monotonic() > give_up:
                     raise
@@ -209,6 +219,10 @@ class Client:
     async def _act(self, agent: Any, rules: arena.Rules, update: Json) -> None:
         # In a thread, or a slow agent would miss the server's heartbeats.
         action = await asyncio.to_thread(lambda: agent.act(arena.load_view(update["view"], rules)))
+        with suppress(KeyError, TypeError):
+            action = rules.actions[
+                rules.codes[action]
+            ]  # whatever equals an action plays as it, as it does locally
         if not isinstance(action, arena.Action):
             raise ArenaError(f"the agent's act() returned {action!r}, not one of view.legal_actions()")
         try:

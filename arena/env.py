@@ -5,22 +5,24 @@ An illegal id ends the episode as a loss, flagged by `illegal_action` in the inf
 """
 
 import dataclasses
+import enum
 import operator
 import random
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from arena.abilities.setups import Teams, Walls
-from arena.ai.agent import Agent
-from arena.ai.registry import make_agent
+from arena.ai.registry import AgentChoice, agent_maker
 from arena.api import Batch
-from arena.engine.action_ids import ACTION_IDS, legal_by_id
+from arena.engine.action_ids import id_count, legal_by_id
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
 from arena.engine.dice import derive_seed
 from arena.engine.encoding import encode
 from arena.engine.features import FEATURE_COUNT
+from arena.engine.picture import draw_picture
 from arena.engine.playouts import MAX_TURNS
 from arena.engine.rules import Rules
 from arena.engine.standing import Result
@@ -28,7 +30,10 @@ from arena.engine.state import Array
 from arena.engine.vocabulary import TEAM_SIZE
 from arena.errors import ArenaError, DataError, MissingExtraError
 from arena.files import FilePath
+from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
+from arena.league.players import is_shipped
+from arena.numbers import plain
 
 try:
     import gymnasium
@@ -44,13 +49,19 @@ Info = dict[str, Any]
 
 GYM_ID = "Arena-v0"
 _TEAMS = {"team_0": 0, "team_1": 1}
-_RENDER_MODES = ["ansi", "human"]
+_RENDER_MODES = ["ansi", "human", "rgb_array"]
 _MOST_DEALS = 1000
+
+
+class _Team(enum.IntEnum):
+    """A winner. From a plain int, Gymnasium's vector forms would make an array with no room for a draw's None."""
+
+    FIRST, SECOND = 0, 1
 
 
 def observe(view: View) -> tuple[Observation, dict[int, Action]]:
     """What a policy is shown of a view, and the action for each legal id: all a trained policy needs to play."""
-    actions, mask = legal_by_id(view), bytearray(ACTION_IDS)
+    actions, mask = legal_by_id(view), bytearray(id_count(view.rules))
     for number in actions:
         mask[number] = 1
     if view.team != view.team_to_act:
@@ -61,9 +72,9 @@ def observe(view: View) -> tuple[Observation, dict[int, Action]]:
     return {"observation": encode(view), "action_mask": np.frombuffer(mask, np.int8)}, actions
 
 
-def _observation_space() -> spaces.Space[Any]:
+def _observation_space(ids: int) -> spaces.Space[Any]:
     values = spaces.Box(0, 1, (FEATURE_COUNT,), np.float32)
-    return spaces.Dict({"observation": values, "action_mask": spaces.Box(0, 1, (ACTION_IDS,), np.int8)})
+    return spaces.Dict({"observation": values, "action_mask": spaces.Box(0, 1, (ids,), np.int8)})
 
 
 def _health_lead(states: Array) -> Array:
@@ -119,9 +130,12 @@ class _Episode:
         if self.result is None:
             return {}
         is_offender = self.result.reason == "illegal_action" and self.result.winner != team
-        return self.result.to_json() | {"illegal_action": is_offender}
+        winner = None if self.result.winner is None else _Team(self.result.winner)
+        return {"winner": winner, "reason": self.result.reason, "illegal_action": is_offender}
 
-    def render(self, mode: str | None, team: int | None) -> str | None:
+    def render(self, mode: str | None, team: int | None) -> Any:
+        if mode == "rgb_array":
+            return draw_picture(self.battle.view(team))
         drawn = mode and str(self.battle.view(team))
         if mode == "human":
             print(drawn)
@@ -130,7 +144,7 @@ class _Episode:
 
 def _render_mode(mode: str | None) -> str | None:
     if mode not in (None, *_RENDER_MODES):
-        raise DataError(f"render_mode is ansi or human, not {mode!r}")
+        raise DataError(f"render_mode is ansi, human or rgb_array, not {mode!r}")
     return mode
 
 
@@ -140,7 +154,12 @@ class ArenaAEC(AECEnv):
     `health_reward` times the change in a team's lead in health is added to its rewards.
     """
 
-    metadata = {"name": "arena_v0", "render_modes": _RENDER_MODES, "is_parallelizable": False}
+    metadata = {
+        "name": "arena_v0",
+        "render_modes": _RENDER_MODES,
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
 
     def __init__(
         self,
@@ -155,8 +174,9 @@ class ArenaAEC(AECEnv):
         self.render_mode = _render_mode(render_mode)
         self.possible_agents = list(_TEAMS)
         self.agents: list[str] = []
-        self.observation_spaces = {agent: _observation_space() for agent in _TEAMS}
-        self.action_spaces = {agent: spaces.Discrete(ACTION_IDS) for agent in _TEAMS}
+        ids = id_count(self._conditions.rules)
+        self.observation_spaces = {agent: _observation_space(ids) for agent in _TEAMS}
+        self.action_spaces = {agent: spaces.Discrete(ids) for agent in _TEAMS}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -202,7 +222,7 @@ class ArenaAEC(AECEnv):
         if self.render_mode == "human":
             self.render()
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         return self._episode.render(self.render_mode, None)
 
     def close(self) -> None:
@@ -219,7 +239,7 @@ class ArenaGym(gymnasium.Env[Observation, Any]):
 
     def __init__(
         self,
-        opponent: str | Agent = "random",
+        opponent: AgentChoice = "random",
         team: int | None = None,
         teams: Teams = None,
         rules: Rules | None = None,
@@ -230,20 +250,23 @@ class ArenaGym(gymnasium.Env[Observation, Any]):
         if team not in (0, 1, None):
             raise DataError(f"team must be 0, 1 or None, not {team!r}")
         self._conditions, self._health_reward = Conditions.of(teams, rules, map), health_reward
-        self._opponent, self._fixed_team = opponent, team
-        self._agent = make_agent(opponent) if isinstance(opponent, str) else opponent
+        self._make, self._fixed_team = agent_maker(opponent), plain(team)
+        self._agent = self._make(0)
+        self._is_shipped = isinstance(opponent, str) and is_shipped(opponent)
+        self._chance = BotChance(0)
         self._episode: _Episode | None = None
-        self._mask = np.zeros(ACTION_IDS, np.bool_)
+        self._mask = np.zeros(ids := id_count(self._conditions.rules), np.bool_)
         self.render_mode = _render_mode(render_mode)
-        self.observation_space, self.action_space = _observation_space(), spaces.Discrete(ACTION_IDS)
+        self.observation_space, self.action_space = _observation_space(ids), spaces.Discrete(ids)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        super().reset(seed=seed)
+        super().reset(seed=plain(seed))
         for _ in range(_MOST_DEALS):  # a very short battle can end before this team's first turn
             battle_seed, agent_seed, coin = self.np_random.integers(2**63, size=3).tolist()
             self.team = coin % 2 if self._fixed_team is None else self._fixed_team
-            if isinstance(self._opponent, str):
-                self._agent = make_agent(self._opponent, agent_seed)
+            self._chance = BotChance(agent_seed)
+            with self._opponents_chance():
+                self._agent = self._make(agent_seed)
             self._episode = _Episode(self._conditions.battle(battle_seed), self._health_reward)
             observation = self._await_turn(self._episode)
             if not self._episode.is_over:
@@ -259,9 +282,15 @@ class ArenaGym(gymnasium.Env[Observation, Any]):
         reward = 0.0 - reward if self.team else reward
         return observation, reward, episode.result is not None, episode.is_cut_off, episode.info(self.team)
 
+    def _opponents_chance(self) -> Any:
+        """An outside bot may draw on the global generators, which the learner must neither disturb nor feel."""
+        return nullcontext() if self._is_shipped else self._chance.lent()
+
     def _await_turn(self, episode: _Episode) -> Observation:
-        while not episode.is_over and episode.battle.team_to_act != self.team:
-            episode.play(self._agent.act(episode.battle.view(1 - self.team)))
+        if episode.battle.team_to_act != self.team:
+            with self._opponents_chance():
+                while not episode.is_over and episode.battle.team_to_act != self.team:
+                    episode.play(self._agent.act(episode.battle.view(1 - self.team)))
         observation = episode.observe(self.team)
         self._mask = observation["action_mask"].astype(np.bool_)
         if self.render_mode == "human":
@@ -280,7 +309,8 @@ class _Lanes(Batch):
     def step_or_forfeit(self, ids: Array) -> tuple[Array, Array, Array]:
         """Rewards, which battles ended, and which of those by an illegal id."""
         ids = ids.astype(np.int64)
-        is_illegal = (ids < 0) | (ids >= ACTION_IDS) | ~self.masks[np.arange(len(self)), ids % ACTION_IDS]
+        count = self.masks.shape[1]
+        is_illegal = (ids < 0) | (ids >= count) | ~self.masks[np.arange(len(self)), ids % count]
         self._advance(np.where(is_illegal, -1, ids))  # -1 deals a new battle
         return np.where(is_illegal, -1, self._lanes["reward"]), is_illegal | self._lanes["done"], is_illegal
 
@@ -301,18 +331,19 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
         threads: int | None = None,
     ) -> None:
         self._options, self._health_reward = (threads, teams, rules, walls), health_reward
-        self.num_envs, self.batch = num_envs, _Lanes(num_envs, 0, *self._options)
+        self.num_envs, self.batch = (num_envs := plain(num_envs)), _Lanes(num_envs, 0, *self._options)
+        ids = id_count(self.batch.rules)
         self.single_observation_space, self.single_action_space = (
-            _observation_space(),
-            spaces.Discrete(ACTION_IDS),
+            _observation_space(ids),
+            spaces.Discrete(ids),
         )
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        super().reset(seed=seed)
+        super().reset(seed=plain(seed))
         self.batch = _Lanes(self.num_envs, int(self.np_random.integers(2**63)), *self._options)
-        return self._observe(), {"team": self.batch.team_to_act}
+        return self._observe(), self._infos(team=self.batch.team_to_act)
 
     def step(self, actions: Any) -> tuple[Observation, Array, Array, Array, Info]:
         ids, batch = np.asarray(actions), self.batch
@@ -323,8 +354,12 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
         rewards, done, is_illegal = batch.step_or_forfeit(ids)
         if self._health_reward:
             rewards += weights * (_health_lead(batch.states) - before) * ~done
-        info = {"team": batch.team_to_act, "illegal_action": is_illegal}
+        info = self._infos(team=batch.team_to_act, illegal_action=is_illegal)
         return self._observe(), rewards, done, np.zeros_like(done), info
+
+    def _infos(self, **columns: Array) -> Info:
+        """Gymnasium pairs each with a mask of the rows that have it."""
+        return columns | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in columns}
 
     def _observe(self) -> Observation:
         return {
@@ -340,7 +375,7 @@ aec_env = ArenaAEC
 vector_env = ArenaVector
 
 
-def gym_env(opponent: str | Agent = "random", **options: Any) -> ArenaGym:
+def gym_env(opponent: AgentChoice = "random", **options: Any) -> ArenaGym:
     """An `ArenaGym` with its Gymnasium spec, and none of the wrappers that `gymnasium.make` adds."""
     env = ArenaGym(opponent, **options)
     env.spec = dataclasses.replace(gymnasium.spec(GYM_ID), kwargs={"opponent": opponent, **options})

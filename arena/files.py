@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,6 +58,10 @@ def parse_json(content: bytes, source: str, limit: Limit = USUAL) -> Any:
     try:
         obj = json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
+        # How deep `json` goes before it gives up differs between Pythons.
+        read = re.sub(r'"(?:[^"\\]|\\.)*+"', "", error.doc[: error.pos])
+        if sum(map(read.count, "[{")) - sum(map(read.count, "]}")) > MAX_NESTING:
+            raise too_deep from None
         raise DataError(
             f"{source}: line {error.lineno}, column {error.colno}: {syntax_fault(error)}"
         ) from None
@@ -84,7 +89,9 @@ def syntax_fault(error: json.JSONDecodeError) -> str:
         return "JSON allows no comments"
     if after.startswith("```"):
         return "remove the ``` lines around the JSON"
-    if before.endswith(",") and after.startswith(("]", "}")):
+    if re.match(r",\s*[]}]", after) or (
+        before.endswith(",") and after.startswith(("]", "}"))
+    ):  # as Pythons place it
         return "JSON allows no comma after the last item"
     if after.startswith(("'", "“", "”", "‘")):
         return 'JSON needs straight double quotes (")'

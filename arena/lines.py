@@ -2,13 +2,16 @@
 
 import codecs
 import gzip
+import hashlib
 import itertools
 import logging
+import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 import orjson
 
 from arena.errors import DataError
@@ -89,6 +92,10 @@ def pack(lines: Iterable[bytes], compressed: bool) -> bytes:
     return gzip.compress(text, 3, mtime=0) if compressed else text
 
 
+def unpack(packed: bytes, compressed: bool) -> list[bytes]:
+    return (gzip.decompress(packed) if compressed else packed).splitlines()
+
+
 def rewrite(path: FilePath, lines: Iterable[bytes]) -> None:
     """Replace the file in one step. `lines` may be read from it meanwhile."""
     compressed, waiting = is_gzip(Path(path)), iter(lines)
@@ -100,17 +107,27 @@ def rewrite(path: FilePath, lines: Iterable[bytes]) -> None:
 class Appender:
     """Adds to a file of lines, after mending any end that an interrupted write left."""
 
-    def __init__(self, path: FilePath) -> None:
-        self.path = Path(path)
+    def __init__(self, path: FilePath, key: Callable[[bytes], int] = hash) -> None:
+        """Lines with one `key` count as the same."""
+        self.path, self._key = Path(path), key
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
         self.compressed = is_gzip(self.path)
-        self._mend()
+        # Another writer's half-written end would look torn, and mending it would lose what that one adds.
+        name = hashlib.sha256(bytes(self.path.resolve())).hexdigest()[:20]
+        self._lock = filelock.FileLock(Path(tempfile.gettempdir(), f"arena-{name}.lock"), mode=0o666)
+        self._held: set[int] | None = None
+        with self._lock:
+            self._mend()
 
     def _mend(self) -> None:
         if not self._ends_cleanly():
             rewrite(self.path, (line for _, line in read_lines(self.path)))
-        self._size = self.path.stat().st_size
+        self._size, self._held = self.path.stat().st_size, None
+
+    def _catch_up(self) -> None:
+        if self.path.stat().st_size != self._size:  # something else has written to it
+            self._mend()
 
     def _ends_cleanly(self) -> bool:
         last = b"\n"
@@ -127,24 +144,37 @@ class Appender:
 
     def append(self, packed: bytes) -> None:
         """Add what `pack` made. It is on the disk when this returns."""
-        if self.path.stat().st_size != self._size:  # something else has written to it
-            self._mend()
-        with self.path.open("ab") as file:
-            file.write(packed)
-            sync(file)
-            self._size = file.tell()
+        with self._lock:
+            self._catch_up()
+            with self.path.open("ab") as file:
+                file.write(packed)
+                sync(file)
+                self._size, self._held = file.tell(), None
+
+    def append_new(self, lines: Iterable[bytes], packed: bytes | None = None) -> int:
+        """Add the lines that the file lacks, and return how many. `packed` is what `pack` made of them all."""
+        with self._lock:
+            self._catch_up()
+            held = self._held or {self._key(line) for _, line in read_lines(self.path)}
+            given = list(lines)
+            new = [line for line in given if self._key(line) not in held]
+            self.append(packed if packed and len(new) == len(given) else pack(new, self.compressed))
+            held.update(map(self._key, new))
+            self._held = held
+        return len(new)
 
     def take_back(self, lines: list[bytes]) -> bool:
         """Remove the lines of the last append. False, with nothing done, if the file does not end with them."""
         packed = pack(lines, self.compressed)
-        with self.path.open("r+b") as file:
+        with self._lock, self.path.open("r+b") as file:
             start = file.seek(max(0, self.path.stat().st_size - len(packed)))
             if file.read() == packed:
                 self._size = file.truncate(start)
                 sync(file)
                 return True
         # A rewrite since then will have compressed them along with others.
-        held = [line for _, line in read_lines(self.path)]
-        if is_last := held[-len(lines) :] == lines:
-            rewrite(self.path, held[: -len(lines)])
+        with self._lock:
+            held = [line for _, line in read_lines(self.path)]
+            if is_last := held[-len(lines) :] == lines:
+                rewrite(self.path, held[: -len(lines)])
         return is_last

@@ -7,7 +7,7 @@ import psutil
 
 from arena.league.conditions import Conditions
 from arena.league.match import Pairing
-from arena.league.players import Limits, Player, isolated
+from arena.league.players import Limits, Player, player_of
 
 BOT = "arena.ai.random_agent:RandomAgent"
 ROUNDS, GAMES = 7, 100
@@ -29,7 +29,7 @@ def per_decision(pairing: Pairing) -> np.ndarray:
 def main() -> None:
     inside, apart = (
         Pairing((bot, Player("random", "random")), Conditions.of(), seed=1)
-        for bot in (Player("random", "random"), isolated(BOT, Limits()))
+        for bot in (Player("random", "random"), player_of(BOT, Limits()))
     )
     assert inside.play(0).codes == apart.play(0).codes  # and both are warm
     asking, whole, processor = np.median(

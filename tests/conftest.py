@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import subprocess
 import sys
@@ -11,6 +12,11 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60
 )
 hypothesis.settings.load_profile("seeded")
+if not importlib.util.find_spec("torch"):  # which has no build for some machines
+    collect_ignore = [
+        "ai/test_champion.py", "ai/test_mlp.py", "training/test_imitation.py", "training/test_selfplay.py",
+        "test_stored.py",
+    ]  # fmt: skip
 
 
 @pytest.fixture

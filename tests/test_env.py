@@ -184,3 +184,42 @@ def test_mistakes_are_named():
         vector_env(2).step([0])
     with pytest.raises(arena.DataError, match="did you mean tree"):
         gym_env("tre")
+
+
+def test_a_draw_and_a_win_can_share_a_step_of_gymnasiums_vector_form():
+    envs = gymnasium.make_vec(
+        "arena.env:Arena-v0", 2, vectorization_mode="sync", rules=arena.load_rules(turn_limit=6)
+    )
+    envs.reset(seed=1)
+    envs.envs[1].unwrapped._episode.battle.state["turn"] = 5
+    *_, ended, _, info = envs.step(np.array([ACTION_IDS - 1, 0]))
+    assert ended.all() and info["winner"][0] in (0, 1) and info["winner"][1] is None
+
+
+def test_the_vector_infos_can_be_split_by_row():
+    env = gymnasium.wrappers.vector.DictInfoToList(vector_env(np.int64(3)))
+    assert [set(info) for info in env.reset(seed=np.int64(1))[1]] == [{"team"}] * 3
+    assert [info["illegal_action"] for info in env.step(np.array([0, -1, 0]))[-1]] == [False, True, False]
+
+
+def test_a_picture_shows_the_board_as_the_team_sees_it():
+    env = gym_env(render_mode="rgb_array", team=0)
+    env.reset(seed=1)
+    picture, view = env.render(), env._episode.battle.view(0)
+    assert (picture.shape, picture.dtype) == ((320, 320, 3), np.uint8)
+    colours = [tuple(picture[32 * unit.at[1] + 14, 32 * unit.at[0] + 16]) for unit in view.units if unit.at]
+    assert colours[:3] == [colours[0]] * 3 and colours[0] != colours[-1]
+
+
+def test_a_seed_fixes_an_episode_against_a_bot_that_draws_on_the_global_generators(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import random, numpy\nclass Bot:\n    def act(self, view):\n"
+        "        return random.choice([random.choice, numpy.random.choice])(view.legal_actions())"
+    )
+    env, courses = gym_env(tmp_path / "bot.py"), []
+    for learners_seed in (1, 2):
+        np.random.seed(learners_seed)
+        env.reset(seed=7)
+        courses.append([env.step(0)[0]["observation"].tobytes() for _ in range(5)])
+        assert np.random.random() == np.random.RandomState(learners_seed).random()
+    assert courses[0] == courses[1]

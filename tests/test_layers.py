@@ -9,7 +9,7 @@ import arena
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"errors", "files", "lines"},
+    {"errors", "files", "lines", "numbers", "outputs"},
     {"engine"},
     {"abilities"},
     {"api"},

@@ -19,7 +19,7 @@ import torch
 from arena.engine.dice import derive_seed
 from arena.engine.state import Array
 from arena.errors import DataError
-from arena.files import write_whole
+from arena.outputs import write_output
 
 if TYPE_CHECKING:
     Loss = Callable[[torch.Tensor], torch.Tensor]
@@ -181,7 +181,7 @@ class SavedState:
         for index, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"adam.{index}.{name}": values for name, values in moments.items()}
         header = {"version": STATE_VERSION, "run": self.run, "history": history}
-        write_whole(self.path, safetensors.torch.save(tensors, {"arena": json.dumps(header)}))
+        write_output(self.path, safetensors.torch.save(tensors, {"arena": json.dumps(header)}))
         self._saved_at = time.monotonic()
 
     def restore(self, module: torch.nn.Module, optimiser: Any, best: dict[str, Any]) -> list[Epoch]:
@@ -190,7 +190,8 @@ class SavedState:
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 header = json.loads(file.metadata()["arena"])
-            tensors = safetensors.torch.load_file(self.path)
+            # Not load_file, whose tensors keep the file mapped, so that Windows could not replace it.
+            tensors = safetensors.torch.load(self.path.read_bytes())
         except (FileNotFoundError, safetensors.SafetensorError, KeyError, TypeError):
             raise DataError(f"{self.path}: there is no saved state to resume from") from None
         if header["version"] != STATE_VERSION:

@@ -3,24 +3,28 @@
 import functools
 import itertools
 import json
+import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.abilities.setups import Teams
-from arena.ai.registry import make_agent
+from arena.ai.agent import Agent
+from arena.ai.registry import AgentChoice, make_agent
 from arena.ai.samples import Sample, open_samples, to_lines
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.dice import derive_seed
 from arena.engine.rules import Rules
 from arena.errors import DataError
+from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
 from arena.league.executor import run_jobs
 from arena.league.match import play_battle
-from arena.league.players import blaming
+from arena.league.players import Player, blaming, trusted
 from arena.league.replay import Replay
-from arena.lines import is_gzip, pack
+from arena.lines import is_gzip, pack, unpack
+from arena.numbers import plain
 
 _SAMPLES_PER_JOB = 2000
 _REPLAYS_PER_JOB = 10
@@ -30,8 +34,8 @@ _SPARRING = 4
 
 @dataclass(frozen=True)
 class _Job:
-    teacher: str
-    student: str | None
+    teacher: Player
+    student: Player | None
     seed: int
     conditions: Conditions
     compressed: bool
@@ -44,20 +48,20 @@ class _Classroom:
     def __init__(self, job: _Job, seed: int) -> None:
         self.samples: list[Sample] = []
         self._job, self._battle = job, f"{seed:x}"
-        self._teacher = make_agent(job.teacher, derive_seed(seed, job.teacher))
-        self._student = make_agent(job.student, derive_seed(seed, "student")) if job.student else None
+        self._teacher = job.teacher.make(derive_seed(seed, job.teacher.name))
+        self._student: Agent | None = job.student.make(derive_seed(seed, "student")) if job.student else None
         self._wanderer = make_agent("random", derive_seed(seed, "random"))
         self._wandering_team = seed % (2 * _SPARRING)
 
     def act(self, view: View) -> Action:
         if view.team == self._wandering_team or len(view.legal_actions()) == 1:
             return self._wanderer.act(view)
-        with blaming(self._job.teacher):
+        with blaming(self._job.teacher.name):
             label = self._teacher.act(view)
         if error := view.refusal(label):
             raise error
-        self.samples.append(Sample(view, label, self._job.teacher, self._battle))
-        with blaming(self._job.student or self._job.teacher):
+        self.samples.append(Sample(view, label, self._job.teacher.name, self._battle))
+        with blaming((self._job.student or self._job.teacher).name):
             return self._student.act(view) if self._student else label
 
 
@@ -71,38 +75,51 @@ def _lessons(job: _Job) -> Iterator[Sample]:
 
 
 def _generate(job: _Job) -> tuple[bytes, int]:
-    return pack(to_lines(itertools.islice(_lessons(job), job.count)), job.compressed), job.count
+    for player in filter(None, (job.teacher, job.student)):
+        player.load()  # what it imports may have a generator to seed
+    with BotChance(job.seed).lent():
+        return pack(to_lines(itertools.islice(_lessons(job), job.count)), job.compressed), job.count
 
 
 def generate(
     out: Path,
     count: int,
-    teacher: str = "tree",
-    student: str | None = None,
+    teacher: AgentChoice = "tree",
+    student: AgentChoice | None = None,
     seed: int | None = None,
     teams: Teams = None,
     rules: Rules | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
-) -> None:
+) -> int:
     """Append `count` of the teacher's choices. With a student, it plays and the teacher only labels.
 
-    The seed is by default the file's size, so that a second call adds new battles rather than the same again.
+    Without a seed the battles are new each time. With one, samples that the file has are not added again. Return
+    how many were added.
     """
-    for name in filter(None, (teacher, student)):
-        make_agent(name)  # so that a wrong name leaves no empty file
+    players = [trusted(one) for one in (teacher, student) if one is not None]
+    for player in players:
+        player.make(0)  # so that a wrong name leaves no empty file
+    if any(player.given is not None for player in players):
+        workers, cluster = 1, None
     conditions = Conditions.of(teams, rules)
     file = open_samples(out)
-    seed = out.stat().st_size if seed is None else seed
-    shared = _Job(teacher, student, seed, conditions, file.compressed)
+    may_repeat, count, added = seed is not None, plain(count), 0
+    seed = secrets.randbits(63) if seed is None else plain(seed)
+    shared = _Job(players[0], players[1] if players[1:] else None, seed, conditions, file.compressed)
     jobs = (
         replace(shared, seed=derive_seed(seed, "samples", start), count=min(_SAMPLES_PER_JOB, count - start))
         for start in range(0, count, _SAMPLES_PER_JOB)
     )
     for packed, done in run_jobs(_generate, jobs, workers, cluster):
-        file.append(packed)
+        if may_repeat:
+            added += file.append_new(unpack(packed, file.compressed), packed)
+        else:
+            file.append(packed)
+            added += done
         advance(done)
+    return added
 
 
 def replay_samples(replay: Replay, teams: Sequence[int] = (0, 1)) -> Iterator[Sample]:
@@ -133,16 +150,16 @@ def from_replays(
     winners: bool = False,
     workers: int | None = None,
 ) -> int:
-    """Append the choices in replay files or folders of them, and return how many. A bad file adds nothing."""
+    """Append the choices in replay files or folders of them, and return how many were new. A bad file adds nothing."""
     files = [file for path in paths for file in (_replays_in(path) if path.is_dir() else [path])]
     jobs = (files[start : start + _REPLAYS_PER_JOB] for start in range(0, len(files), _REPLAYS_PER_JOB))
     parts = list(run_jobs(functools.partial(_harvest, player, winners, is_gzip(out)), jobs, workers))
-    if not (total := sum(count for _, count in parts)):
+    if not sum(count for _, count in parts):
         raise DataError(
             f"these replays hold no choice by {repr(player) if player else 'anyone'}{' who won' * winners}"
         )
-    open_samples(out).append(b"".join(packed for packed, _ in parts))
-    return total
+    file = open_samples(out)
+    return sum(file.append_new(unpack(packed, file.compressed), packed) for packed, _ in parts)
 
 
 def _replays_in(folder: Path) -> list[Path]:

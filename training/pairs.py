@@ -11,11 +11,12 @@ from typing_extensions import TypedDict
 
 from arena.abilities.checking import check
 from arena.ai.mlp import encode
-from arena.ai.samples import Pair, Sample, Share, append_samples, read_samples, wanted_scores
+from arena.ai.samples import Pair, Sample, Share, open_samples, read_samples, to_lines, wanted_scores
 from arena.engine.features import FEATURE_COUNT
 from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.files import LARGE, read_json, write_whole
+from arena.files import LARGE, read_json
+from arena.outputs import Kind, claim, write_output
 
 
 class _Written(TypedDict):
@@ -40,10 +41,12 @@ def as_pair(sample: Sample | Pair) -> Pair:
 
 
 def import_pairs(path: Path, out: Path) -> int:
-    """Append pairs to a sample file. Their inputs are taken to be in the order of FEATURE_NAMES."""
+    """Append pairs to a sample file. Their inputs are taken to be in the order of FEATURE_NAMES.
+
+    Return how many the file lacked.
+    """
     pairs = read_pairs(path)
-    append_samples(out, pairs)
-    return len(pairs)
+    return open_samples(out).append_new(to_lines(pairs))
 
 
 def _written(path: Path) -> Iterator[bytes]:
@@ -57,8 +60,7 @@ def _written(path: Path) -> Iterator[bytes]:
 
 
 def export_pairs(path: Path, out: Path) -> int:
-    if out.resolve() == path.resolve():
-        raise DataError(f"{out}: exporting over the samples would lose their positions")
+    claim(out, Kind.SAMPLES)
     lines = list(_written(path))
-    write_whole(out, b"[\n" + b",\n".join(lines) + b"\n]\n")
+    write_output(out, b"[\n" + b",\n".join(lines) + b"\n]\n")
     return len(lines)

@@ -12,6 +12,7 @@ from arena.abilities.step_compiler import (
     SUBJECT_VARIABLES,
     Scope,
     StepCompiler,
+    all_steps,
 )
 from arena.engine import vocabulary as words
 from arena.engine.state import SIDE, Array
@@ -22,7 +23,8 @@ MAX_COST = 100_000
 MAX_TURNS = 1000
 
 
-def compile_abilities(file: schema.AbilitiesFile, tables: Array) -> None:
+def compile_abilities(file: schema.AbilitiesFile, tables: Array, cell_areas: bool) -> None:
+    """Without `cell_areas`, every ability that is aimed at a cell is aimed as a jump is, and acts around its caster."""
     steps = StepCompiler(list(file.effects))
     effects, abilities = [], []
     for name, effect in file.effects.items():
@@ -32,7 +34,9 @@ def compile_abilities(file: schema.AbilitiesFile, tables: Array) -> None:
         with at(f"abilities.{name}"):
             if name in ("move", "end_turn"):
                 raise DataError("this id is taken by a kind of action")
-            abilities += [_ability_row(file, ability, rank, steps) for rank in range(1, RANKS + 1)]
+            abilities += [
+                _ability_row(file, ability, rank, steps, cell_areas) for rank in range(1, RANKS + 1)
+            ]
     for field, rows in (("effects", effects), ("abilities", abilities), ("steps", steps.rows)):
         if rows:
             tables[field][0, : len(rows)] = rows
@@ -50,16 +54,28 @@ def _whole(entry: schema.Ability | schema.Effect, field: str, rank: int, least: 
         return whole(getattr(entry, field), rank, least, most)
 
 
+def has_cell_areas(file: schema.AbilitiesFile) -> bool:
+    """Whether any ability that is aimed at a cell does more than jump there."""
+    return any(
+        [step.step for step in ability.do] != ["jump"]
+        for ability in file.abilities.values()
+        if any(target_at(ability, rank) == "cell" for rank in range(1, RANKS + 1))
+    )
+
+
 def target_at(ability: schema.Ability, rank: int) -> str:
     return ability.target[rank - 1] if isinstance(ability.target, list) else ability.target
 
 
 def _ability_row(
-    file: schema.AbilitiesFile, ability: schema.Ability, rank: int, steps: StepCompiler
+    file: schema.AbilitiesFile, ability: schema.Ability, rank: int, steps: StepCompiler, cell_areas: bool
 ) -> tuple[Any, ...]:
     """In the field order of `tables.ABILITY`."""
     target = target_at(ability, rank)
-    scope = Scope(rank, SUBJECT_VARIABLES, target)
+    scope = Scope(rank, SUBJECT_VARIABLES, target, cell_areas and target == "cell")
+    jumps = target == "cell" and (
+        not cell_areas or any(step.step == "jump" for step in all_steps(ability.do))
+    )
     with at("requires"):
         requires = steps.condition(ability.requires, scope) if ability.requires else NO_CONDITION
         if requires[2] == words.CHANCE or (ability.requires and target == "cell"):
@@ -71,15 +87,16 @@ def _ability_row(
     return (
         _whole(ability, "energy", rank, 0, MAX_COST),
         _whole(ability, "mana", rank, 0, MAX_COST),
-        forbidden_by | (words.IMMOBILIZED if target == "cell" else 0),
+        forbidden_by | (words.IMMOBILIZED if jumps else 0),
         _whole(ability, "cooldown", rank, 0, MAX_TURNS),
         reach,
         words.TARGET_NAMES.index(target),
         steps.compile(ability.do, scope, "do"),
         ability.charge,
+        jumps,
         requires,
         _use_class(ability.use_class),
-        ability_gist(file, ability, rank, reach),
+        ability_gist(file, ability, rank, reach, scope.at_cell),
     )
 
 

@@ -12,6 +12,7 @@ from arena.abilities.step_compiler import EFFECT_VARIABLES, read_condition, read
 from arena.engine.rules import Rules
 from arena.engine.vocabulary import RANKS
 from arena.errors import DataError
+from arena.numbers import takes_plain
 
 _SHARES_OF = {
     "amount": "the blow that caused it", "dealt": "the damage dealt", "max_health": "maximum health",
@@ -32,6 +33,7 @@ _STATUSES = {
     "control_immune": "immune to control", "locked": "locked against dispels and theft",
     "free_mana": "pays no mana", "revealed": "abilities are revealed",
 }  # fmt: skip
+_CELL = "the chosen cell"
 _ENDINGS = {"damage": "it deals or takes damage", "miss": "it misses", "cast": "its next ability"}
 _PLAIN = {
     "steal": "steals a random buff from {}", "knock_back": "knocks {} back", "pull": "pulls {} to the caster",
@@ -39,19 +41,22 @@ _PLAIN = {
 }  # fmt: skip
 
 
+@takes_plain
 def describe_ability(rules: Rules, ability: str, rank: int) -> dict[str, Any]:
     """An ability's figures at one rank, with `text` for what it does and `effects` for what it applies."""
     name = known(ability, rules.ability_index, "ability")
     data, writer = _file(rules).abilities[name], _Writer(rules, rank)
     target = target_at(data, rank)
     sentences = ["Charges to the target"] if data.charge else []
-    sentences += writer.clauses(data.do, "the caster" if target in ("self", "cell") else "the target")
+    at_cell = target == "cell" and rules.source["options"].get("cell_areas")
+    subject = _CELL if at_cell else "the caster" if target in ("self", "cell") else "the target"
+    sentences += writer.clauses(data.do, subject)
     if data.requires:
         sentences.append(f"usable only if {writer.condition(data.requires, 'the target')}")
     row = rules.ability_rows[rules.ability_index[name] * RANKS + rank - 1]
     return {
         "id": name, "name": data.name, "role": data.role, "borrowable": data.borrowable, "kind": data.kind,
-        "rank": rank, "target": target,
+        "rank": rank, "target": target, "jumps": bool(row["jumps"]),
         **{field: int(row[field]) for field in ("range", "energy", "mana", "cooldown")},
         "useClass": rules.use_class(name),
         "text": _paragraph(sentences),
@@ -59,6 +64,7 @@ def describe_ability(rules: Rules, ability: str, rank: int) -> dict[str, Any]:
     }  # fmt: skip
 
 
+@takes_plain
 def describe_effect(rules: Rules, effect: str, rank: int) -> dict[str, Any]:
     name = known(effect, rules.effect_index, "effect")
     data, writer = _file(rules).effects[name], _Writer(rules, rank)
@@ -152,6 +158,7 @@ class _Writer:
     def _whom(self, step: schema.Step, subject: str) -> str:
         name, around_caster, radius = read_selector(step.to, self.rank)
         area = f"within {radius} of {'the caster' if around_caster else subject}"
+        area = f"on {_CELL}" if area == f"within 0 of {_CELL}" else area
         return {
             "subject": subject, "caster": "the caster", "team": "the whole team", "foes": f"each enemy {area}",
             "other_foes": f"each other enemy {area}", "friends": f"each ally {area}",
@@ -159,6 +166,8 @@ class _Writer:
 
     def _clause(self, step: schema.Step, subject: str) -> str:
         whom = self._whom(step, subject)
+        if whom == _CELL and not isinstance(step, schema.When | schema.ToHit):
+            whom = "the caster"  # only an area lies around the cell
         inner = "it" if whom.startswith("each") else whom
         match step:
             case schema.Strike():
@@ -193,7 +202,7 @@ class _Writer:
         return _PLAIN[step.step].format(whom)
 
     def _branch(self, step: schema.When, whom: str, inner: str) -> str:
-        condition = self.condition(step.condition, inner)
+        condition = self.condition(step.condition, "the caster" if inner == _CELL else inner)
         if condition in ("always", "never"):
             return self._joined(step.then if condition == "always" else step.otherwise, whom)
         then, otherwise = self._joined(step.then, inner), self._joined(step.otherwise, inner)

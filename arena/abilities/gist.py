@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from arena.abilities import schema
 from arena.abilities.formulas import Formula, linear
-from arena.abilities.step_compiler import EFFECT_VARIABLES, read_condition, read_selector
+from arena.abilities.step_compiler import EFFECT_VARIABLES, all_steps, read_condition, read_selector
+from arena.engine.state import SIDE
+from arena.engine.vocabulary import NONE
 
 # Middling values for what only a position can tell.
 _TYPICAL = {
@@ -23,6 +25,7 @@ class _Gist:
     healing: float = 0.0
     per_amount: float = 0.0
     reach: int = 0
+    radius: int = NONE
     stacking: bool = False
 
     def row(self) -> tuple[float, ...]:
@@ -32,11 +35,17 @@ class _Gist:
 
 
 def ability_gist(
-    file: schema.AbilitiesFile, ability: schema.Ability, rank: int, reach: int
+    file: schema.AbilitiesFile, ability: schema.Ability, rank: int, reach: int, at_cell: bool
 ) -> tuple[float, ...]:
     """All that one use does to one unit, with every pulse of the effects it applies."""
     gist = _Gist(reach=reach)
     _add(gist, file, ability.do, rank, 1.0, 0)
+    if at_cell:
+        selectors = (read_selector(step.to, rank) for step in all_steps(ability.do))
+        gist.radius = max(
+            (one.radius for one in selectors if one.name.endswith(("foes", "friends"))), default=NONE
+        )
+        gist.reach = min(SIDE - 1, max(gist.reach, reach + gist.radius))
     return gist.row()
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from arena.abilities.checking import Model, as_id, at, check, known
-from arena.abilities.compiler import compile_abilities, compile_roles
+from arena.abilities.compiler import compile_abilities, compile_roles, has_cell_areas
 from arena.abilities.rulesets import (
     CLASSIC,
     DEFAULT,
@@ -30,6 +30,7 @@ from arena.engine.setup import MAX_RANDOM_WALLS
 from arena.engine.tables import TABLES
 from arena.errors import DataError
 from arena.files import FilePath, read_json
+from arena.numbers import takes_plain
 
 DATA = Path(str(files("arena.data")))
 _PARTS = {
@@ -48,12 +49,18 @@ class Options(Model):
     survivors_win: bool = False
     wall_count: int = Field(10, ge=0, le=MAX_RANDOM_WALLS)
     ruleset: Ruleset = Ruleset(name=CLASSIC)
+    cell_areas: bool | None = None
+    """Set only where the data has such areas. False in battles stored by release 0.1.0, which had none."""
 
     def to_json(self) -> dict[str, Any]:
-        """The classic ruleset goes unnamed, so that its digest is the one in files from before there was another."""
-        return self.model_dump(exclude={"ruleset"} if self.ruleset == Options().ruleset else None)
+        """What release 0.1.0 did not have is left out, so that the same rules keep the digest in its files."""
+        later = {
+            name for name in ("ruleset", "cell_areas") if getattr(self, name) == getattr(Options(), name)
+        }
+        return self.model_dump(exclude=later)
 
 
+@takes_plain
 def load_rules(
     path: FilePath | None = None,
     turn_limit: int | None = 50,
@@ -126,6 +133,7 @@ def _put_in_order(file: Any, part: str) -> Any:
     return file
 
 
+@takes_plain
 def rules_from_json(obj: Any, source: str = "rules") -> Rules:
     """Rebuild what `Rules.to_json` wrote."""
     if not isinstance(obj, dict):
@@ -141,6 +149,8 @@ def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:
     abilities = check(AbilitiesFile, *parts["abilities"])
     roles = check(RolesFile, *parts["roles"])
     presets = check(PresetsFile, *parts["presets"])
+    cell_areas = options.cell_areas is not False if has_cell_areas(abilities) else None
+    options = options.model_copy(update={"cell_areas": cell_areas})
     tables = np.zeros(1, TABLES)
     for name, values in geometry().items():
         tables[name] = values
@@ -151,7 +161,7 @@ def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:
         for name, ability in abilities.abilities.items():
             with at(f"abilities.{name}.role"):
                 known(ability.role, roles.roles, "role")
-        compile_abilities(abilities, tables)
+        compile_abilities(abilities, tables, bool(options.cell_areas))
     with at(parts["roles"][1]):
         compile_roles(roles, abilities.abilities, tables)
     source = abilities.model_dump(mode="json", by_alias=True, exclude_defaults=True)
@@ -194,7 +204,12 @@ def rules_around(needed: Any, source: str) -> Rules:
             for key, whole in shipped.source.items()
         ):
             return shipped
-    return rules_from_json(needed, source)
+    return stored_rules(needed, source)
+
+
+def stored_rules(obj: dict[str, Any], source: str = "rules") -> Rules:
+    """Rules that a battle was played under. Those with areas around a cell say so, unless they are from before any."""
+    return rules_from_json(obj | {"options": {"cell_areas": False} | obj.get("options", {})}, source)
 
 
 def _is_part(part: Any, whole: dict[str, Any]) -> bool:

@@ -13,7 +13,8 @@ from arena.engine.setup import START_CELLS
 from arena.engine.state import SIDE
 from arena.engine.terrain.maps import STYLES, make_map
 from arena.errors import DataError
-from arena.files import FilePath, Limit, read_json, write_whole
+from arena.files import FilePath, Limit, read_json
+from arena.outputs import write_output
 
 # A style's name or fixed walls. It is plain JSON, so it can be stored and sent to other processes.
 MapChoice: TypeAlias = str | list[list[int]]
@@ -49,7 +50,7 @@ def read_map(path: FilePath) -> list[list[int]]:
 def write_map(path: FilePath, walls: Iterable[Sequence[int]]) -> None:
     cells = {(x, y) for x, y in walls}
     rows = [" ".join("#" if (x, y) in cells else "." for x in range(SIDE)) for y in range(SIDE)]
-    write_whole(path, json.dumps({"format": "arena-map", "version": 1, "rows": rows}, indent=2) + "\n")
+    write_output(path, json.dumps({"format": "arena-map", "version": 1, "rows": rows}, indent=2) + "\n")
 
 
 def open_map(choice: FilePath) -> MapChoice:

@@ -15,6 +15,7 @@ from arena.engine.setup import ANY_PRESET, GIVEN, RANDOM_BUILD, START_CELLS, new
 from arena.engine.state import SIDE, Array
 from arena.errors import DataError
 from arena.files import FilePath, read_json
+from arena.numbers import plain
 
 TeamChoice: TypeAlias = FilePath | dict[str, Any] | None
 Teams: TypeAlias = TeamChoice | Sequence[TeamChoice]
@@ -28,6 +29,7 @@ def resolve_teams(teams: Teams, rules: Rules) -> list[str | dict[str, Any] | Non
 
     A pair may also be typed as one text, with a comma between.
     """
+    teams = plain(teams)
     if isinstance(teams, str) and "," in teams and not os.path.isfile(teams):  # noqa: PTH113 (it never raises)
         teams = [side.strip() for side in teams.split(",")]
     sides = list(teams) if isinstance(teams, list | tuple) else [teams, teams]

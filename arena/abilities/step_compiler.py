@@ -1,7 +1,7 @@
 """Lists of steps, compiled into linked rows of the engine's step table."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arena.abilities import schema
@@ -28,11 +28,15 @@ NO_CONDITION = (0.0, 0, words.ALWAYS)
 
 
 class Scope(NamedTuple):
-    """Where steps stand: `target` is the ability's kind of target, or None inside an effect."""
+    """Where steps stand: `target` is the ability's kind of target, or None inside an effect.
+
+    With `at_cell`, the subject so far is the cell that the ability is aimed at.
+    """
 
     rank: int
     variables: tuple[str, ...]
     target: str | None
+    at_cell: bool = False
 
 
 class Selector(NamedTuple):
@@ -67,6 +71,12 @@ def read_condition(text: str, rank: int) -> tuple[str, Any]:
     if name == "chance":
         return name, fold(arguments[0], rank).constant
     return name, ast.unparse(arguments[0]) if arguments else None
+
+
+def all_steps(steps: Sequence[schema.Step]) -> Iterator[schema.Step]:
+    for step in steps:
+        yield step
+        yield from all_steps([*getattr(step, "then", ()), *getattr(step, "otherwise", ())])
 
 
 class StepCompiler:
@@ -115,13 +125,19 @@ class StepCompiler:
 
         with at("to"):
             selector = read_selector(step.to, scope.rank)
-        condition, which, inner, amount = NO_CONDITION, 0, scope, "amount"
+        around_aim = scope.at_cell and not selector.around_caster
+        inner = scope._replace(at_cell=scope.at_cell and selector.name == "subject")
+        condition, which, amount = NO_CONDITION, 0, "amount"
         has_weapon = aimed = avoidable = False
         match step:
+            case schema.Strike() if inner.at_cell:
+                raise DataError(
+                    'to: this would strike the caster; write "foes(subject, 0)" for whoever is on the cell'
+                )
             case schema.Strike():
                 amount, has_weapon = "weapon", step.weapon is not None
                 aimed, avoidable = (step.aimed, step.avoidable) if step.step == "strike" else (False, False)
-                inner = scope._replace(variables=(*scope.variables, "dealt"))
+                inner = inner._replace(variables=(*scope.variables, "dealt"))
             case schema.When():
                 with at("condition"):
                     condition = self.condition(step.condition, scope)
@@ -145,5 +161,5 @@ class StepCompiler:
         return (
             value(amount), value("physical"), value("magic"), condition, which, kind,
             words.SELECTOR_NAMES.index(selector.name), selector.radius, then, otherwise, following,
-            selector.around_caster, has_weapon, aimed, avoidable,
+            selector.around_caster, around_aim, has_weapon, aimed, avoidable,
         )  # fmt: skip

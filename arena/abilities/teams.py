@@ -12,7 +12,8 @@ from arena.engine.rules import Rules
 from arena.engine.tables import MAX_PRESETS
 from arena.engine.vocabulary import ATTRIBUTE_NAMES, RANKS, SLOTS, TEAM_SIZE
 from arena.errors import DataError
-from arena.files import FilePath, write_whole
+from arena.files import FilePath
+from arena.outputs import write_output
 
 Weight = Annotated[int | float, Field(ge=0, le=1_000_000)]
 
@@ -73,7 +74,7 @@ def save_team(path: FilePath, team: dict[str, Any]) -> None:
     tidy = re.sub(
         r'\{\n\s+("(?:id|strength)"[^{}]*?)\s+\}', lambda found: f"{{{' '.join(found[1].split())}}}", text
     )
-    write_whole(path, tidy + "\n")
+    write_output(path, tidy + "\n")
 
 
 def describe_team(team: dict[str, Any]) -> str:

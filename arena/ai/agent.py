@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.refusals import IllegalActionError, Refusal
+from arena.numbers import plain
 
 
 @runtime_checkable
@@ -39,7 +40,7 @@ class Explanation:
     boards: dict[str, list[list[float]]] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        written = {
             "action": self.action.to_json(),
             "summary": self.summary,
             "scores": self.scores,
@@ -50,6 +51,7 @@ class Explanation:
             ],
             "boards": self.boards,
         }
+        return plain(written)
 
     def __str__(self) -> str:
         rows = [f"{self.action}: {self.summary}".rstrip(": ")]
@@ -61,7 +63,7 @@ class Explanation:
 
 def guess_seed(seed: int) -> int:
     """An agent's seed, of any size, as one that kernels can take and add a turn to."""
-    return random.Random(seed).getrandbits(48)
+    return random.Random(plain(seed)).getrandbits(48)
 
 
 def choices(view: View) -> list[Action]:

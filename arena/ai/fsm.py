@@ -29,7 +29,8 @@ from arena.engine.vocabulary import (
     UNITS,
 )
 from arena.errors import DataError
-from arena.files import FilePath, read_json, write_whole
+from arena.files import FilePath, read_json
+from arena.outputs import write_output
 
 INPUT_NAMES = (*BEHAVIOUR_NAMES, "idle")
 IDLE = BEHAVIOURS
@@ -204,4 +205,4 @@ def save_machine(path: FilePath, machine: Machine) -> None:
     text = (
         json.dumps(file, indent=2).replace("\n        ", "").replace("\n      ]", "]").replace('","', '", "')
     )
-    write_whole(path, text + "\n")
+    write_output(path, text + "\n")

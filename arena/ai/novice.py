@@ -9,6 +9,7 @@ from arena.ai.agent import Explanation
 from arena.ai.tree.agent import GreedyAgent
 from arena.engine.actions import Action
 from arena.engine.battle import View
+from arena.numbers import plain
 
 _SMALL_GAIN = 1.0
 
@@ -20,7 +21,7 @@ class NoviceAgent:
     """
 
     def __init__(self, seed: int = 0, slip: Annotated[float, Field(ge=0, le=0.95)] = 0.4) -> None:
-        self._greedy, self._rng, self.slip = GreedyAgent(seed), random.Random(seed), slip
+        self._greedy, self._rng, self.slip = GreedyAgent(seed), random.Random(plain(seed)), slip
 
     def explain(self, view: View) -> Explanation:
         gains = self._greedy.explain(view).values

@@ -1,22 +1,25 @@
 """Agents by name: the shipped ones, installed ones, and any class in a file or module."""
 
 import functools
-import importlib.machinery
 import importlib.metadata
-import importlib.util
 import inspect
+import os
 import pkgutil
 import re
-import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
 from arena.abilities.checking import check, known
 from arena.ai.agent import Agent
+from arena.ai.bot_files import BotFile, load_bot_file
 from arena.errors import ArenaError, DataError
+from arena.files import FilePath
+from arena.numbers import plain
+
+AgentChoice: TypeAlias = FilePath | Agent | Callable[..., Agent]
 
 ENTRY_POINT_GROUP = "arena.agents"
 _OPTION = re.compile(r"[:,]\s*([A-Za-z_]\w*)\s*=")
@@ -87,13 +90,42 @@ LEVELS = (
 )
 
 
-def make_agent(spec: str, seed: int = 0) -> Agent:
+def make_agent(spec: AgentChoice, seed: int = 0) -> Agent:
     """An agent from a name, "file.py:Class" or "module:Class", with any ":option=value,option=value".
 
-    A class is given `seed` if its constructor takes one.
+    A class is given `seed` if its constructor takes one. A path or a class will do too, and an agent is itself.
     """
-    target, options = split_spec(spec)
-    return _construct(agent_class(target), options, None, seed, target)
+    return agent_maker(spec)(plain(seed))
+
+
+def agent_maker(spec: AgentChoice) -> Callable[[int], Agent]:
+    """Load an agent's code as it is now. The result makes an agent of that code from a seed."""
+    if not isinstance(spec, str | os.PathLike):
+        if not inspect.isclass(spec) and isinstance(spec, Agent):
+            return lambda _: spec
+        if not callable(spec):
+            raise AgentError(
+                f"{spec!r:.60} is no agent: give a name, a file, a class or an object with act(view)"
+            )
+        return lambda seed: _construct(spec, {}, None, seed, getattr(spec, "__name__", "the agent"))
+    target, options = split_spec(os.fspath(spec))
+    place, _, name = target.rpartition(":")
+    if not (is_source(target) or is_source(place)):
+        maker = agent_class(target)
+        return lambda seed: _construct(maker, options, None, seed, target)
+    place, name = (target, "") if is_source(target) else (place, name)
+    if not Path(place).is_file():
+        raise AgentError(f"{place}: no such file")
+    bot: BotFile = _run(place, load_bot_file, Path(place))
+    maker = _named(bot.module, name, place) if name else _evident_agent(bot, place)
+
+    def make(seed: int) -> Agent:
+        with bot:
+            agent = _construct(maker, options, None, seed, target)
+        bot.adopt(type(agent))
+        return agent
+
+    return make
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:
@@ -121,40 +153,35 @@ def installed_agents() -> dict[str, str]:
 
 @functools.cache
 def agent_class(target: str) -> Callable[..., Any]:
+    """A shipped or installed agent's class, or "module:Class"."""
     place, colon, name = target.rpartition(":")
-    if not colon or is_source(name):
-        if is_source(target):
-            return _only_agent(_load_file(Path(target)), target)
+    if not colon:
         targets = {key: entry.target for key, entry in AGENTS.items()}
         targets = targets if target in targets else installed_agents() | targets
         return pkgutil.resolve_name(targets[known(target, targets, "agent")])
     if place.lower() in AGENTS:
         raise DataError(f"{target}: write options as {place}:option=value")
-    module = _load_file(Path(place)) if is_source(place) else _run(place, importlib.import_module, place)
+    return _named(_run(place, importlib.import_module, place), name, place)
+
+
+def _named(module: Any, name: str, source: str) -> Callable[..., Any]:
     if not callable(getattr(module, name, None)):
-        raise AgentError(f"{place} has no class {name}")
+        raise AgentError(f"{source} has no class {name}")
     return getattr(module, name)
 
 
-def _load_file(path: Path) -> Any:
-    if not path.is_file():
-        raise AgentError(f"{path}: no such file")
-    loader = importlib.machinery.SourceFileLoader(
-        f"arena_bot_{abs(hash(path.resolve()))}", str(path.absolute())
-    )
-    spec = importlib.util.spec_from_loader(loader.name, loader)
-    assert spec
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.resolve().parent))  # so that a bot can import the files beside it
-    _run(str(path), loader.exec_module, module)
-    return module
-
-
-def _only_agent(module: Any, source: str) -> type:
-    classes = [
-        one for one in vars(module).values() if isinstance(one, type) and one.__module__ == module.__name__
-    ]
-    agents = [one for one in classes if hasattr(one, "act")]
+def _evident_agent(bot: BotFile, source: str) -> type:
+    """Of the classes with an `act` that the file defines, or else imports: the one that no other builds on."""
+    able = {
+        one: None
+        for one in vars(bot.module).values()
+        if inspect.isclass(one) and hasattr(one, "act") and one is not Agent and not inspect.isabstract(one)
+    }
+    own = [one for one in able if one.__module__ == bot.module.__name__]
+    near = own or [one for one in able if bot.owns(one)] or list(able)
+    agents = [one for one in near if not any(other is not one and one in other.__mro__ for other in near)]
+    if len(agents) > 1 and vars(bot.module).get("Bot") in agents:
+        return bot.module.Bot
     if len(agents) != 1:
         raise AgentError(
             f"{source} has {len(agents)} classes with an act method; name one, as {source}:Class"
@@ -171,13 +198,13 @@ def _run(source: str, users_code: Callable[..., Any], /, *args: Any, **options: 
         raise AgentError(f"{source} failed to load: {type(error).__name__}: {error}") from error
 
 
-@functools.cache
+@functools.lru_cache(maxsize=64)
 def _parameters(maker: Any) -> dict[str, inspect.Parameter]:
     named = inspect.signature(maker).parameters.items()
     return {name: one for name, one in named if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
 
 
-@functools.cache
+@functools.lru_cache(maxsize=64)
 def _options_model(maker: Any, allowed: Collection[str] | None) -> type[BaseModel]:
     """The constructor's parameters as a model, which converts and bounds options by their annotations."""
     hints = get_type_hints(maker.__init__ if inspect.isclass(maker) else maker, include_extras=True)

@@ -23,6 +23,7 @@ from arena.engine.vocabulary import BEHAVIOURS
 from arena.errors import DataError
 from arena.files import USUAL, FilePath, syntax_fault
 from arena.lines import Appender, pack, read_lines
+from arena.outputs import Kind, refuse_other
 
 _PLACES = {name: place for place, name in enumerate(FEATURE_NAMES)}
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -187,9 +188,14 @@ def read_samples(path: FilePath) -> Iterator[Sample | Pair]:
 
 def open_samples(path: FilePath) -> Appender:
     """Ready a file for more samples; a name that ends in .gz is gzipped. Any other kind of file is left alone."""
-    if Path(path).exists():
-        next(read_samples(path), None)
-    return Appender(path)
+    if Path(path).exists() and not next(read_samples(path), None):
+        refuse_other(path, Kind.SAMPLES)  # one line that never ends would be taken for a torn sample
+    return Appender(path, _without_rule_data)
+
+
+def _without_rule_data(line: bytes) -> int:
+    """A sample is the same whether or not its line carries the rules, which come last."""
+    return hash(line.partition(b',"rule_data":')[0].rstrip(b"}"))
 
 
 def append_samples(path: FilePath, samples: Iterable[Sample | Pair]) -> None:

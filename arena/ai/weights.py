@@ -10,7 +10,8 @@ import safetensors.numpy
 
 from arena.engine.state import Array
 from arena.errors import DataError
-from arena.files import FilePath, read_bytes, write_whole
+from arena.files import FilePath, read_bytes
+from arena.outputs import write_output
 
 VERSION = 1
 MAX_BYTES = 200_000_000
@@ -21,7 +22,7 @@ def save_weights(
 ) -> None:
     """`notes` say how the weights were made."""
     header = {"version": VERSION, "kind": kind, "features": list(features), "notes": notes}
-    write_whole(path, safetensors.numpy.save(tensors, {"arena": json.dumps(header)}))
+    write_output(path, safetensors.numpy.save(tensors, {"arena": json.dumps(header)}))
 
 
 def stamped(path: FilePath) -> tuple[Path, int]:

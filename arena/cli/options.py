@@ -8,9 +8,6 @@ from typing import Annotated
 
 import typer
 
-from arena.errors import DataError
-from arena.files import check_writable
-
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Workers = Annotated[int | None, typer.Option(min=1, max=1024, help="Processes to use. [default: all cores]")]
 Cluster = Annotated[
@@ -36,14 +33,6 @@ TimeLimit = Annotated[float, typer.Option(help="Seconds that an outside bot has 
 MemoryLimit = Annotated[int, typer.Option(help="Megabytes that an outside bot may use.")]
 LoadLimit = Annotated[float, typer.Option(help="Seconds that an outside bot has to load.")]
 AgentSpec = Annotated[str, typer.Argument(help="A name, name:option=value, file.py:Class or module:Class.")]
-
-
-def claim(force: bool, *paths: Path) -> None:
-    """Before a long run: make sure that these files can be written, and that none is there unless by `force`."""
-    for path in paths:
-        if path.exists() and not force:
-            raise DataError(f"{path} already exists; choose another --out, or add --force")
-        check_writable(path)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:

@@ -3,7 +3,10 @@
 import re
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from arena.errors import DataError
+from arena.numbers import plain
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -24,7 +27,7 @@ class Action(NamedTuple):
 
     @classmethod
     def from_json(cls, obj: Any) -> "Action":
-        match obj:
+        match plain(obj):
             case {"type": "end_turn", **rest} if not rest:
                 return cls("end_turn")
             case {"type": "move", "to": [x, y], **rest} if _whole(x, y) and not rest:
@@ -56,10 +59,16 @@ class Action(NamedTuple):
         if self.ability is not None:
             obj["ability"] = self.ability
         if self.target is not None:
-            obj["target"] = self.target
+            obj["target"] = plain(self.target)
         if self.to is not None:
-            obj["to"] = list(self.to)
+            obj["to"] = list(plain(self.to))
         return obj
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        """To NumPy it is one object and no sequence, so that `np.random.choice` can pick from a list of them."""
+        holder = np.empty((), object)
+        holder[()] = self
+        return holder
 
     def __str__(self) -> str:
         verb = self.ability or self.type

@@ -1,10 +1,11 @@
 """Many battles stepped together, for learners."""
 
-from typing import Any, NamedTuple
+import copy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from arena.engine.action_ids import ACTION_IDS, fill_ids
+from arena.engine.action_ids import fill_ids, id_count
 from arena.engine.battle import Battle
 from arena.engine.encoding import encode_battle
 from arena.engine.features import FEATURE_COUNT, FEATURES
@@ -26,7 +27,11 @@ _BATTLES_PER_THREAD = 512
 RESTART = -1
 _NO_IDS = np.empty(0, np.int64)
 
-LANE = record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=("i2", ACTION_IDS))
+
+def new_lanes(rules: Rules, count: int) -> Array:
+    """For each battle: how its last step went, and the code that each id stands for."""
+    codes = ("i2", id_count(rules))
+    return np.zeros(count, record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=codes))
 
 
 class Outcome(NamedTuple):
@@ -93,7 +98,7 @@ def _work_range(
 @long_entry
 def _first_illegal(masks: Array, ids: Array) -> int:
     for index in range(len(ids)):
-        if not (0 <= ids[index] < ACTION_IDS and masks[index, ids[index]]):
+        if not (0 <= ids[index] < masks.shape[1] and masks[index, ids[index]]):
             return index
     return NONE
 
@@ -117,9 +122,21 @@ class Batch:
         self._setup, self._seed = setup, seed
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
         self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
-        self._lanes = np.zeros(count, LANE)
+        self._lanes = new_lanes(rules, count)
         self._is_observed = self._is_wanted = False
         self._advance(np.full(count, RESTART, np.int64))
+
+    def __copy__(self) -> Self:
+        """Battles are stepped in place, so a copy has its own."""
+        return copy.deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # NumPy would leave stray bytes between the fields, and equal positions must be equal bytes.
+        states = np.frombuffer(bytearray(self.states.tobytes()), BATTLE)
+        memo |= {id(self.rules): self.rules, id(self.states): states, id(self._setup): self._setup}
+        twin = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
 
     def __len__(self) -> int:
         return len(self.states)
@@ -161,7 +178,7 @@ class Batch:
     def _advance(self, ids: Array) -> None:
         # A learner keeps the last arrays. If none does, letting go first gets the same memory, still in the cache.
         self._masks = self._observations = np.empty(0)
-        self._masks = np.empty((len(self), ACTION_IDS), np.bool_)
+        self._masks = np.empty((len(self), id_count(self.rules)), np.bool_)
         self._observations = np.empty((len(self), FEATURE_COUNT), np.float32)
         # Whoever read the last observations will read the next.
         self._run(ids, self._is_wanted)

@@ -20,6 +20,7 @@ from arena.engine.units import UNIT_PARTS, UnitInfo
 from arena.engine.vocabulary import FREE_MANA, RANKS, SPECTATOR
 from arena.engine.work import FAIR
 from arena.errors import DataError
+from arena.numbers import plain
 
 
 class Battle(Standing):
@@ -34,7 +35,7 @@ class Battle(Standing):
         self._legal: list[Action] | None = None
 
     def legal_actions(self) -> list[Action]:
-        """Moves, jumps, the other abilities slot by slot, then end turn; none once the battle is over."""
+        """Moves, abilities aimed at a cell, the others slot by slot, then end turn; none once the battle is over."""
         legal, self._legal = self._legal, None  # the list that `play` made is the caller's to keep
         return legal or this_thread.desk.legal_actions(self.state, self.rules)
 
@@ -42,7 +43,7 @@ class Battle(Standing):
         """Carry out an action of the unit to act. `roll`, in [0, 1), pins every draw."""
         if roll is None:
             roll = FAIR
-        elif not 0 <= roll < 1:
+        elif not 0 <= (roll := float(roll)) < 1:
             raise DataError(f"roll must be at least 0 and below 1, not {roll}")
         rules, desk = self.rules, this_thread.desk
         try:
@@ -63,7 +64,7 @@ class Battle(Standing):
 
     def view(self, team: int | None) -> "View":
         """All that this team may know; for None, what both teams know."""
-        if team not in (0, 1, None):
+        if (team := plain(team)) not in (0, 1, None):
             raise DataError(f"team must be 0, 1 or None, not {team!r}")
         view = View(self.memory, self.rules, team)
         this_thread.desk.conceal(view.state, SPECTATOR if team is None else team)

@@ -1,6 +1,6 @@
 """An action's `useClass` in a position: which of the seven behaviours it would be an instance of."""
 
-from arena.engine.board import in_sight
+from arena.engine.board import in_sight, sight_distance
 from arena.engine.kernel import kernel
 from arena.engine.legality import find_slot
 from arena.engine.pressure import rings_ablaze
@@ -20,6 +20,7 @@ from arena.engine.vocabulary import (
     DISPEL,
     END_TURN,
     GAIN,
+    MOVE_VERB,
     NONE,
     OFFENSIVE,
     OFFENSIVE_MOVE,
@@ -117,12 +118,31 @@ def classify(battle: State, tables: Tables, codes: Array, count: int, classes: A
         tags, aim = classes[place], codes[place] % AIMS
         for behaviour in range(BEHAVIOURS):
             tags[behaviour] = 0
-        if aim >= AT_UNIT:
+        if codes[place] == END_TURN:
+            continue
+        moves = codes[place] // AIMS == MOVE_VERB
+        if not moves:
             ability = tables.abilities[unit.abilities[find_slot(unit, codes[place] // AIMS)]]
-            _classify_use(tables, ability, unit, battle.units[aim - AT_UNIT], tags)
-        elif codes[place] != END_TURN:  # a step or a jump
+            moves = ability.jumps
+            if aim >= AT_UNIT:
+                _classify_use(tables, ability, unit, battle.units[aim - AT_UNIT], tags)
+            elif ability.gist.radius != NONE:
+                _classify_area(battle, tables, ability, aim, tags)
+        if moves:
             tags[OFFENSIVE_MOVE] = gap(battle, tables, unit, aim, 1 - unit.team, attack) < attack_gap
             tags[DEFENSIVE_MOVE] = gap(battle, tables, unit, aim, unit.team, support) < support_gap
+
+
+@kernel
+def _classify_area(battle: State, tables: Tables, ability: Ability, cell: int, tags: Array) -> None:
+    """It has its harmful tags if it covers an enemy, and its helpful ones if it covers an ally."""
+    for index in range(UNITS):
+        other = battle.units[index]
+        if other.health and sight_distance(battle, tables, cell, other.cell) <= ability.gist.radius:
+            is_ally = other.team == battle.units[battle.active].team
+            for behaviour in range(OFFENSIVE, BEHAVIOURS):
+                if (behaviour == DEFENSIVE or behaviour == GAIN) == is_ally:  # noqa: SIM109
+                    tags[behaviour] = ability.use_class[behaviour]
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from arena.engine.kernel import kernel
 from arena.engine.state import State
 from arena.engine.work import Work
+from arena.numbers import plain
 
 # Unsigned throughout, since signed overflow is undefined once compiled.
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -15,7 +16,7 @@ _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 def derive_seed(seed: int, *purpose: object) -> int:
     """A 63-bit seed for one purpose, from which neither `seed` nor any other purpose's seed follows."""
-    digest = hashlib.blake2b(f"{int(seed)}{purpose}".encode(), digest_size=8).digest()
+    digest = hashlib.blake2b(f"{int(seed)}{plain(purpose)}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little") >> 1
 
 

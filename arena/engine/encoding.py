@@ -7,11 +7,11 @@ import numpy as np
 from arena.engine.action_ids import TURNED, UNIT_AT
 from arena.engine.battle import View
 from arena.engine.behaviours import best_ranges, gap, gaps_around, known_cell
-from arena.engine.board import in_sight
+from arena.engine.board import in_sight, sight_distance
 from arena.engine.desk import this_thread
 from arena.engine.features import FEATURE_COUNT, FEATURES, ROLE_FLAGS, SCALES, WINDOW
 from arena.engine.kernel import entry, kernel
-from arena.engine.legality import Uses, can_act, can_move, is_open, legal_uses, list_jumps
+from arena.engine.legality import Uses, can_act, can_move, is_open, legal_uses, list_cells
 from arena.engine.secrecy import conceal
 from arena.engine.state import CELLS, NOWHERE, OFF_BOARD, PLACES, SIDE, WALL, Array, State, Unit
 from arena.engine.tables import Ability, Tables
@@ -24,6 +24,7 @@ from arena.engine.vocabulary import (
     DODGE,
     HIT,
     MAGIC_RESIST,
+    NONE,
     OFFENSIVE,
     OFFENSIVE_MOVE,
     ONGOING,
@@ -196,7 +197,7 @@ def _encode_steps(view: State, tables: Tables, named: Features) -> None:
 def _encode_slots(view: State, tables: Tables, work: Work, legal: Uses, named: Features) -> None:
     """What the unit to act carries, and which of it is usable now."""
     me = view.units[view.active]
-    uses, jumps = legal
+    uses, at_cells = legal
     attacks = 0
     for slot in range(me.slot_count):
         ability, carried = tables.abilities[me.abilities[slot]], named.slot[slot]
@@ -204,14 +205,27 @@ def _encode_slots(view: State, tables: Tables, work: Work, legal: Uses, named: F
         carried.energy, carried.mana = ability.energy, ability.mana
         carried.force, carried.healing = ability.gist.force, ability.gist.healing
         targets = uses >> UNITS * slot & 0b111111
+        if at_cells >> slot & 1 and ability.gist.radius != NONE:
+            targets = _within_reach(view, tables, me, ability)
         for enemy in range(TEAM_SIZE):
             reaches = carried.reaches[enemy] = targets >> TEAM_SIZE * (1 - me.team) + enemy & 1
             attacks += reaches
-        if jumps >> slot & 1:
-            targets = list_jumps(view, tables, me, slot, work.legal, 0)
+        if at_cells >> slot & 1:
+            targets = list_cells(view, tables, me, slot, work.legal, 0)
         carried.usable = targets != 0
         _encode_use(ability, carried, named)
     named.legal_attacks = attacks
+
+
+@kernel
+def _within_reach(view: State, tables: Tables, me: Unit, ability: Ability) -> int:
+    """The units in sight that an area could cover."""
+    units = 0
+    for index in range(UNITS):
+        units |= (
+            int(sight_distance(view, tables, me.cell, view.units[index].cell) <= ability.gist.reach) << index
+        )
+    return units & view.alive
 
 
 @kernel

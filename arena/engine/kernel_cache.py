@@ -1,10 +1,12 @@
 """Keeping the kernels' machine code on disk, until their module or one that it imports changes."""
 
+import ast
 import functools
 import hashlib
 import inspect
 import re
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +34,44 @@ def _fingerprint(path: Path) -> str:
     return digest.hexdigest()
 
 
+def fingerprint_of(function: Any) -> str:
+    """Ask when it is defined: by the time that it compiles, a user's file may be edited, or its modules put aside."""
+    path = Path(inspect.getfile(function))
+    if path.is_relative_to(_PACKAGE):
+        return _fingerprint(path)
+    digest, files = hashlib.sha256(_fingerprint(Path(__file__)).encode()), {path: function.__module__}
+    for file in (waiting := [path]):
+        source = file.read_bytes()
+        digest.update(source)
+        for name in _imported(source, files[file], file.stem == "__init__"):
+            near = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+            is_own = name.partition(".")[0] == function.__module__.partition(".")[0]
+            if near.is_relative_to(_PACKAGE):
+                digest.update(_fingerprint(near).encode())
+            elif near.suffix == ".py" and near not in files and (is_own or not _is_library(near)):
+                files[near] = name
+                waiting.append(near)
+    return digest.hexdigest()
+
+
+@functools.lru_cache(maxsize=256)
+def _imported(source: bytes, module: str, is_package: bool) -> list[str]:
+    """The full name of all that a module's source imports, and of the packages on the way."""
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            above = module.split(".")[: module.count(".") + 1 + is_package - node.level] if node.level else []
+            home = ".".join([*above, *filter(None, [node.module])])
+            names += [f"{home}.{alias.name}" for alias in node.names]
+    return [name.rsplit(".", up)[0] for name in names for up in range(name.count(".") + 1)]
+
+
+def _is_library(file: Path) -> bool:
+    return any(file.is_relative_to(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib"))
+
+
 @functools.cache
 def is_writable() -> bool:
     """If not, nothing is kept. Numba would fall back on a folder of its own, where code goes stale."""
@@ -44,10 +84,10 @@ def is_writable() -> bool:
 
 
 @contextmanager
-def cache_folder(function: Any, variant: object) -> Iterator[None]:
+def cache_folder(function: Any, fingerprint: str, variant: object) -> Iterator[None]:
     """Any cache that Numba opens meanwhile is in the folder for this version and variant of the function."""
     path, users_folder = Path(inspect.getfile(function)), numba.config.CACHE_DIR
-    name = hashlib.sha256(f"{_fingerprint(path)} {variant}".encode()).hexdigest()[:16]
+    name = hashlib.sha256(f"{fingerprint} {variant}".encode()).hexdigest()[:16]
     numba.config.CACHE_DIR = str(CACHE / f"{path.stem}-{name}")
     try:
         yield
@@ -69,10 +109,10 @@ class KernelCache(NullCache):
     """
 
     def __init__(self, function: Any) -> None:
-        self._function = function
+        self._function, self._fingerprint = function, fingerprint_of(function)
 
     def _open(self, signature: Any, codegen: Any) -> FunctionCache:
-        with cache_folder(self._function, (signature, codegen.magic_tuple())):
+        with cache_folder(self._function, self._fingerprint, (signature, codegen.magic_tuple())):
             return FunctionCache(self._function)
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -4,9 +4,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from arena.engine.board import FAR, sight_distance
+from arena.engine.board import FAR, in_sight, sight_distance
 from arena.engine.kernel import kernel
-from arena.engine.state import EMPTY, SIDE, Array, State, Unit
+from arena.engine.state import EMPTY, SIDE, WALL, Array, State, Unit
 from arena.engine.subjects import holds, team_mask
 from arena.engine.tables import Ability, Tables
 from arena.engine.vocabulary import (
@@ -32,7 +32,7 @@ COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_
 
 Uses: TypeAlias = tuple[
     int, int
-]  # the legal targets of each slot in turn, and the slots that are ready to jump
+]  # the legal targets of each slot in turn, and the slots that are ready and aimed at a cell
 
 # A set of units is six bits, and several sets pack into one integer: one for each range, or each slot.
 _EVERY_RANGE = sum(1 << UNITS * reach for reach in range(FAR))
@@ -127,7 +127,7 @@ def legal_uses(battle: State, tables: Tables) -> Uses:
     unit = battle.units[battle.active]
     if battle.reason != ONGOING or not can_act(unit):
         return 0, 0
-    within, uses, jumps = _within(battle, tables, unit), 0, 0
+    within, uses, at_cells = _within(battle, tables, unit), 0, 0
     for slot in range(unit.slot_count):
         ability = tables.abilities[unit.abilities[slot]]
         usable = -int(can_use(unit, ability, slot))
@@ -136,16 +136,16 @@ def legal_uses(battle: State, tables: Tables) -> Uses:
             for index in range(UNITS):
                 targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
         uses |= targets << UNITS * slot
-        jumps |= (int(ability.target == CELL) & usable) << slot
-    return uses, jumps
+        at_cells |= (int(ability.target == CELL) & usable) << slot
+    return uses, at_cells
 
 
 @kernel
 def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: int) -> int:
-    uses, jumps = legal_uses(battle, tables)
-    while jumps:
-        count = list_jumps(battle, tables, unit, lowest_bit(jumps), codes, count)
-        jumps &= jumps - 1
+    uses, at_cells = legal_uses(battle, tables)
+    while at_cells:
+        count = list_cells(battle, tables, unit, lowest_bit(at_cells), codes, count)
+        at_cells &= at_cells - 1
     while uses:
         place = lowest_bit(uses)
         codes[count] = first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
@@ -155,15 +155,23 @@ def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: i
 
 
 @kernel
-def list_jumps(battle: State, tables: Tables, unit: Unit, slot: int, codes: Array, count: int) -> int:
-    """Add the jumps of a slot that is ready to the `count` codes so far, and return the new count."""
-    reach, first = tables.abilities[unit.abilities[slot]].range, first_code(unit, slot)
-    x, y = unit.cell // SIDE, unit.cell % SIDE
+def list_cells(battle: State, tables: Tables, unit: Unit, slot: int, codes: Array, count: int) -> int:
+    """Add the cells that a ready slot can be aimed at to the `count` codes so far, and return the new count."""
+    ability, first = tables.abilities[unit.abilities[slot]], first_code(unit, slot)
+    x, y, reach = unit.cell // SIDE, unit.cell % SIDE, ability.range
     for to_x in range(max(0, x - reach), min(SIDE, x + reach + 1)):
         for to_y in range(max(0, y - reach), min(SIDE, y + reach + 1)):
             codes[count] = first + to_x * SIDE + to_y
-            count += is_open(battle, unit, to_x * SIDE + to_y)
+            count += _may_aim_at(battle, tables, unit, ability.jumps, to_x * SIDE + to_y)
     return count
+
+
+@kernel
+def _may_aim_at(battle: State, tables: Tables, unit: Unit, to_land: bool, cell: int) -> int:
+    """1 if the cell is open to land on, or for an area, if it is in sight and no wall."""
+    if to_land:
+        return is_open(battle, unit, cell)
+    return int(battle.board[cell] != WALL and in_sight(battle, tables, unit.cell, cell))
 
 
 @kernel
@@ -180,7 +188,7 @@ def refusal(battle: State, tables: Tables, code: int) -> int:
     if verb == MOVE_VERB:
         if not can_move(unit):
             return IS_IMMOBILIZED if unit.traits & IMMOBILIZED else NO_ENERGY
-        return _cell_refusal(battle, tables, unit, aim, 1)
+        return _cell_refusal(battle, tables, unit, aim, 1, True)
     slot = find_slot(unit, verb)
     if slot == NONE:
         return NOT_CARRIED
@@ -188,7 +196,11 @@ def refusal(battle: State, tables: Tables, code: int) -> int:
     if not can_use(unit, ability, slot):
         return _use_refusal(unit, ability, slot)
     if ability.target == CELL:
-        return _cell_refusal(battle, tables, unit, aim, ability.range) if aim < AT_UNIT else WRONG_TARGET
+        return (
+            _cell_refusal(battle, tables, unit, aim, ability.range, ability.jumps)
+            if aim < AT_UNIT
+            else WRONG_TARGET
+        )
     # An invisible enemy is refused here, before its distance can show.
     if aim < AT_UNIT or not fitting(battle, unit, ability.target) >> aim - AT_UNIT & 1:
         return WRONG_TARGET
@@ -199,10 +211,12 @@ def refusal(battle: State, tables: Tables, code: int) -> int:
 
 
 @kernel
-def _cell_refusal(battle: State, tables: Tables, unit: Unit, cell: int, reach: int) -> int:
+def _cell_refusal(battle: State, tables: Tables, unit: Unit, cell: int, reach: int, to_land: bool) -> int:
     if tables.distance[unit.cell, cell] > reach:
         return OUT_OF_RANGE
-    return ALLOWED if is_open(battle, unit, cell) else NOT_OPEN
+    if _may_aim_at(battle, tables, unit, to_land, cell):
+        return ALLOWED
+    return NOT_OPEN if to_land or battle.board[cell] == WALL else OUT_OF_SIGHT
 
 
 @kernel

@@ -119,6 +119,7 @@ def _decode(rules: Rules, names: list[str], raw: tuple[int, ...]) -> Event | Non
     if kind == work.CAST:
         ability, rank = rules.ability_at(which)
         target = "" if source == unit else f" on {names[source]}"
+        target += "" if amount == NONE else " at {},{}".format(*divmod(amount, SIDE))
         return events.Cast(
             unit, ability, rank, source, text=f"{name} uses {rules.ability_name(ability)}{target}"
         )

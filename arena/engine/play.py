@@ -58,7 +58,7 @@ def _use(battle: State, tables: Tables, work: Work, caster: Unit, slot: int, aim
     ability = tables.abilities[row]
     subject = battle.units[aim - AT_UNIT if aim >= AT_UNIT else caster.index]
     in_the_open = not caster.traits & INVISIBLE
-    report(work, CAST, caster, subject.index, row, 0, 0)
+    report(work, CAST, caster, subject.index, row, NONE if aim >= AT_UNIT or ability.jumps else aim, 0)
     fizzles = ability.charges and (
         caster.traits & IMMOBILIZED != 0 or not approach(battle, tables, work, caster, subject, CHARGED)
     )

@@ -99,7 +99,7 @@ def _nonsense(view: Standing, action: Any) -> IllegalActionError:
         return IllegalActionError(Refusal.NOT_AN_ACTION, f"{action!r:.100} is not an arena.Action")
     if action.ability is not None and action.ability not in view.rules.ability_index:
         return IllegalActionError(Refusal.NOT_CARRIED, f"There is no ability {action.ability!r:.100}")
-    bounds = f"cells run from 0,0 to {SIDE - 1},{SIDE - 1}, units from 0 to {UNITS - 1}, and only a jump takes a cell"
+    bounds = f"cells run from 0,0 to {SIDE - 1},{SIDE - 1}, units from 0 to {UNITS - 1}, and few abilities take a cell"
     return IllegalActionError(Refusal.WRONG_TARGET, f'"{action!s:.100}" has no such target: {bounds}')
 
 

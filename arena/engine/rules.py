@@ -40,15 +40,16 @@ class Rules:
         self.effect_rows = tables["effects"][0]
         self.keeps_amount: list[bool] = self.effect_rows["keeps_amount"].tolist()
         self.is_buff: list[bool] = (self.effect_rows["traits"] & BUFF != 0).tolist()
+        takes_cell = (self.ability_rows["target"].reshape(-1, RANKS) == CELL).any(axis=1)
+        self.cell_ability_count = int(takes_cell.sum())
         # Every action exists once, so listing legal actions creates none.
-        self.actions = self._all_actions()
+        self.actions = self._all_actions(takes_cell)
         self.codes = {action: code for code, action in self.actions.items()}
         self.action_at = self.actions.__getitem__
 
-    def _all_actions(self) -> dict[int, Action]:
+    def _all_actions(self, takes_cell: Array) -> dict[int, Action]:
         actions = {END_TURN: Action("end_turn")}
         actions |= {MOVE_VERB * AIMS + cell: Action("move", to=divmod(cell, SIDE)) for cell in range(CELLS)}
-        takes_cell = (self.ability_rows["target"].reshape(-1, RANKS) == CELL).any(axis=1)
         for index, name in enumerate(self.ability_ids):
             first = (FIRST_ABILITY_VERB + index) * AIMS
             actions |= {first + AT_UNIT + unit: Action("ability", name, unit) for unit in range(UNITS)}

@@ -81,7 +81,7 @@ def run_steps(battle: State, tables: Tables, work: Work) -> None:
 @kernel
 def _begin(battle: State, tables: Tables, work: Work, frame: Frame, step: Step) -> None:
     """Fix the subjects and, for a strike, the raw amounts that they all share."""
-    frame.queue = select(battle, tables, frame, step)
+    frame.queue = select(battle, tables, work, frame, step)
     if step.kind == STRIKE:
         caster, subject = battle.units[frame.caster], battle.units[frame.subject]
         frame.physical = amount_of(tables, step.physical, frame, subject) * (1 + caster.stats[ATTACK_POWER])

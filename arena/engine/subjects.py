@@ -29,7 +29,7 @@ from arena.engine.vocabulary import (
     UNITS,
     WITHOUT,
 )
-from arena.engine.work import Frame
+from arena.engine.work import Frame, Work
 
 
 @kernel
@@ -38,7 +38,7 @@ def team_mask(team: int) -> int:
 
 
 @kernel
-def select(battle: State, tables: Tables, frame: Frame, step: Step) -> int:
+def select(battle: State, tables: Tables, work: Work, frame: Frame, step: Step) -> int:
     """A queue of subjects: each index + 1 in three bits, the first lowest."""
     if step.selector == SUBJECT:
         return frame.subject + 1
@@ -49,10 +49,11 @@ def select(battle: State, tables: Tables, frame: Frame, step: Step) -> int:
     chosen = battle.alive & team_mask(team if is_friendly else 1 - team)
     if step.selector != TEAM:
         centre = battle.units[frame.caster if step.around_caster else frame.subject]
+        cell = int(work.aim) if step.around_aim else int(centre.cell)
         if step.selector == OTHER_FOES:
-            chosen &= ~(1 << centre.index)
+            chosen &= ~(1 << (int(battle.board[cell]) if step.around_aim else int(centre.index)))
         for index in range(UNITS):
-            if sight_distance(battle, tables, centre.cell, battle.units[index].cell) > step.radius:
+            if sight_distance(battle, tables, cell, battle.units[index].cell) > step.radius:
                 chosen &= ~(1 << index)
     queue = 0
     while chosen:

@@ -36,6 +36,7 @@ STEP = record(
     otherwise="i2",
     following="i2",
     around_caster="?",
+    around_aim="?",  # the cell that the ability was aimed at
     weapon="?",
     aimed="?",
     avoidable="?",
@@ -50,6 +51,7 @@ GIST = record(
     healing="f4",
     per_amount="f4",
     reach="i2",
+    radius="i2",  # of its area around a cell that it is aimed at, or NONE
     stacking="?",
 )
 
@@ -62,6 +64,7 @@ ABILITY = record(
     target="i2",
     steps="i2",
     charges="?",
+    jumps="?",  # to the cell that it is aimed at, which must then be open but need not be in sight
     requires=CONDITION,
     use_class=("f4", BEHAVIOURS),
     gist=GIST,

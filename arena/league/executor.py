@@ -26,6 +26,7 @@ Done = TypeVar("Done")
 CONNECT_SECONDS = 20
 _JOBS_AHEAD = 8  # for each worker, so that one slow job leaves none of the others idle
 _SPAWN_SECONDS = 1.2
+_MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # a ProcessPoolExecutor takes no more there
 
 
 class WorkerError(ArenaError):
@@ -57,7 +58,7 @@ class Crew(ExitStack):
         if self._cluster and not self._hired:
             self._hired = self.enter_context(_cluster(self._cluster))
         if not self._hired:
-            count = thread_count(self._workers)
+            count = min(thread_count(self._workers), _MOST_WORKERS)
             # The first job runs here, so that kernels compile once and a bad setting fails before any process starts.
             yield from map(work, waiting if count == 1 else itertools.islice(waiting, 1))
             forks = count > 1 and _can_fork()

@@ -1,12 +1,18 @@
 """The ways that a bot can fail, and what its author is told."""
 
+import re
 import traceback
+from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 from arena.errors import ArenaError
 
 MAX_MESSAGE, MAX_TRACEBACK = 500, 6000
 _OWN_MODULES = ("arena.", "asyncio.", "concurrent.", "contextlib", "importlib", "_frozen_importlib")
+# In quotes a path may hold spaces, as in a traceback.
+_ABSOLUTE = re.compile(
+    r"""(?<=["'])(?:/|[A-Za-z]:\\)[^"'\n]+(?=["'])|(?<![\w./:\\~-])(?:/|[A-Za-z]:\\)[^\s"',:;()]+"""
+)
 
 Reason = Literal["load", "crash", "illegal", "timeout", "memory"]
 
@@ -41,6 +47,9 @@ class Forfeit(NamedTuple):
         shown = printable(repr(returned), MAX_MESSAGE // 2)
         return cls("illegal", f"act returned {shown}, which is not one of view.legal_actions()")
 
+    def for_others(self) -> "Forfeit":
+        return self._replace(message=without_paths(self.message), traceback=without_paths(self.traceback))
+
     def __str__(self) -> str:
         return f"{self.message}\n{self.traceback}".rstrip()
 
@@ -51,6 +60,17 @@ class ForfeitError(Exception):
 
 class BotError(ArenaError):
     """A bot failed where there are no forfeits. The message has the bot's traceback."""
+
+
+def without_paths(text: str) -> str:
+    """For others to read: each absolute path as from the working folder, or else by its last two parts."""
+
+    def shortened(found: re.Match[str]) -> str:
+        parts = PurePosixPath(found[0].replace("\\", "/")).parts
+        return "/".join(parts[-2:]) if len(parts) > 2 else found[0]
+
+    here = Path.cwd()
+    return _ABSOLUTE.sub(shortened, text.replace(str(here / "_")[:-1], "") if here.name else text)
 
 
 def printable(text: str, limit: int) -> str:

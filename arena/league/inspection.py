@@ -9,7 +9,7 @@ from arena.engine.rules import Rules
 from arena.league.conditions import Conditions
 from arena.league.isolation.pool import hosts
 from arena.league.match import Game, Pairing, Thinking
-from arena.league.players import Limits, Player, isolated
+from arena.league.players import Limits, Player, player_of
 from arena.league.tally import Tally
 
 # Random builds bring out every ability, and `greedy` brings about deaths and stuns.
@@ -33,7 +33,7 @@ def inspect_bot(
     rules: Rules | None = None,
 ) -> tuple[list[Finding], dict[str, Tally]]:
     """Play `pairs` pairs in each trial and then again, up to the first forfeit. Also gives scores by opponent."""
-    bot, trials = isolated(spec, limits), []
+    bot, trials = player_of(spec, limits), []
     for opponent, teams in TRIALS:
         players = (bot, Player(opponent, opponent))
         trials.append(Pairing(players, Conditions.of(teams, rules), derive_seed(seed, opponent, teams)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
-from arena.ai.registry import agent_class, make_agent, split_spec
+from arena.ai.registry import AgentChoice
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
 from arena.engine.dice import derive_seed
@@ -20,18 +20,16 @@ from arena.engine.rules import Rules
 from arena.engine.standing import Result
 from arena.errors import DataError
 from arena.files import FilePath
+from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
-from arena.league.executor import run_jobs
-from arena.league.forfeit import BotError, Forfeit, ForfeitError
+from arena.league.executor import WorkerError, run_jobs
+from arena.league.forfeit import BotError, Forfeit, ForfeitError, without_paths
 from arena.league.isolation.pool import hosts
-from arena.league.players import (
-    Player,
-    is_shipped,
-    seeded_globals,
-    trusted,
-)
+from arena.league.players import Player, is_shipped, trusted
 from arena.league.replay import Replay
 from arena.league.tally import Tally
+from arena.numbers import plain
+from arena.outputs import claim_folder
 
 
 def play_battle(battle: Battle, agents: Sequence[Agent]) -> Iterator[Action]:
@@ -73,7 +71,18 @@ class Game(NamedTuple):
 
     @property
     def points(self) -> float:
-        return 0.5 if self.result.winner is None else float(self.result.winner == self.side)
+        return self.points_of(0)
+
+    def points_of(self, player: int) -> float:
+        """0 is the first player. A forfeit earns nothing, even if the other player forfeits too."""
+        if self.forfeits[player]:
+            return 0.0
+        return 0.5 if self.result.winner is None else float(self.result.winner == self.side ^ player)
+
+    @property
+    def balance(self) -> float:
+        """How the first player did beside the second, from 0 to 1."""
+        return (1 + self.points_of(0) - self.points_of(1)) / 2
 
     def actions(self, rules: Rules) -> list[Action]:
         return [*map(rules.action_at, array("h", self.codes))]
@@ -95,14 +104,14 @@ class Pairing:
 
     def replay(self, game: Game) -> Replay:
         rules, start = self.conditions.rules, self.battle(game.number).position()
-        names = (self.players[game.side].name, self.players[1 - game.side].name)
+        names = (without_paths(self.players[game.side].name), without_paths(self.players[1 - game.side].name))
         return Replay(rules, start, self.battle_seed(game.number), game.actions(rules), names, game.result)
 
     def play(self, number: int) -> Game:
         return self.play_out(number)[0]
 
     def play_out(self, number: int) -> tuple[Game, Battle]:
-        """One game, and its battle at the end. A player that fails forfeits, and if neither can start it is drawn."""
+        """One game, and its battle at the end. A player that fails forfeits, and if neither can start, both do."""
         battle, side, codes = self.battle(number), number % 2, array("h")
         with ExitStack() as table:
             seats = [
@@ -154,9 +163,11 @@ class _Seat:
             return
         try:
             if not is_shipped(player.spec):
-                agent_class(split_spec(player.spec)[0])  # what it imports may have a generator to seed
-                table.enter_context(seeded_globals(seed))
-            self._agent = make_agent(player.spec, seed)
+                player.load()  # what it imports may have a generator to seed
+                table.enter_context(BotChance(seed).lent())
+            self._agent = player.make(seed)
+        except WorkerError:
+            raise
         except (Exception, SystemExit) as error:
             self.forfeit = Forfeit.of(error, "load")
 
@@ -195,25 +206,32 @@ def games_per_job(games: int) -> int:
 
 
 def play_match(
-    first: str,
-    second: str,
+    first: AgentChoice,
+    second: AgentChoice,
     games: int = 100,
     seed: int = 0,
     teams: Teams = None,
     rules: Rules | None = None,
     workers: int | None = None,
-    replays: Path | None = None,
+    replays: FilePath | None = None,
     on_game: Callable[[Game], object] | None = None,
     map: FilePath = "classic",
     cluster: str | None = None,
 ) -> Tally:
-    """The result from the first agent's side. It does not depend on `workers`. A failing bot raises BotError."""
+    """The result from the first agent's side. It does not depend on `workers`. A failing bot raises BotError.
+
+    A class or an agent, given in place of a name or a file, plays in this process; an agent plays every game itself.
+    """
+    games, seed = plain(games), plain(seed)
     if games < 1:
         raise DataError(f"a match needs at least 1 game, not {games}")
-    players = trusted(first, second, bool(cluster))
+    players = trusted(first, bool(cluster)), trusted(second, bool(cluster))
+    workers = 1 if any(player.given is not None for player in players) else workers
     pairing, size = Pairing(players, Conditions.of(teams, rules, map), seed), games_per_job(games)
     jobs = (Job(pairing, range(games)[start:][:size]) for start in range(0, games, size))
     points = []
+    if replays:
+        claim_folder(replays)
     with closing(run_jobs(play_job, jobs, workers, cluster)) as results:
         for played in results:
             for game in played:

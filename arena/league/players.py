@@ -1,25 +1,37 @@
-"""Who plays: an agent's spec under a name, and the limits that it is held to."""
+"""Who plays: an agent's spec under a name, the files that decide its play, and the limits that it is held to."""
 
-import hashlib
+import functools
+import importlib.util
 import math
-import random
-import re
+import os
+import platform
 import secrets
-import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from arena.abilities.checking import as_id, known
-from arena.ai.registry import AGENTS, installed_agents, is_source, make_agent, split_spec
+from arena.abilities.loading import DATA
+from arena.ai.agent import Agent
+from arena.ai.fingerprint import fingerprint
+from arena.ai.registry import (
+    AGENTS,
+    AgentChoice,
+    agent_maker,
+    installed_agents,
+    is_source,
+    make_agent,
+    split_spec,
+)
 from arena.errors import ArenaError, DataError
+from arena.league.executor import WorkerError
 from arena.league.forfeit import BotError, Forfeit, printable
+from arena.league.submissions import Entrant, find_bots
 
-_IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
+_FILE_OPTIONS = ("weights", "machine")
 
 
 @dataclass(frozen=True)
@@ -37,14 +49,52 @@ class Limits:
 
 @dataclass(frozen=True)
 class Player:
-    """With `limits` it runs in a process of its own. `digest` is that of its file, if it has one."""
+    """With `limits` it runs in a process of its own. `files` are digests by path, from when the run began.
+
+    `given` is a class or an agent that was handed over in place of a spec, and that only this process has.
+    """
 
     name: str
     spec: str
     limits: Limits | None = None
-    digest: str | None = None
-    # Keeps a process that loaded an older copy of the bot from being used again.
-    entry: str = field(default_factory=secrets.token_hex, compare=False)
+    files: tuple[tuple[str, str], ...] = ()
+    given: Any = field(default=None, compare=False)
+    machine: str = field(default_factory=platform.node, compare=False)
+    # One load of a bot serves a whole run and no other, whatever is edited meanwhile.
+    entry: str = field(default_factory=secrets.token_hex)
+
+    def make(self, seed: int) -> Agent:
+        """An agent for one game, in this process."""
+        self.check_options()
+        return self.load()(seed)
+
+    def load(self) -> Callable[[int], Agent]:
+        return _load(self) if self.given is None else agent_maker(self.given)
+
+    def check_files(self) -> None:
+        """Before each load. Here a bot may have written to its other files since; elsewhere they must be the same."""
+        is_here = self.machine == platform.node()
+        self._check([Path(path) for path, _ in self.files if is_source(path) or not is_here])
+
+    def check_options(self) -> None:
+        """Before each game, since each new agent reads again the files that its options name."""
+        self._check(_option_files(self.spec))
+
+    def _check(self, paths: Sequence[Path]) -> None:
+        now = fingerprint(paths) if paths else {}
+        for path, digest in self.files if paths else ():
+            file = Path(path)
+            if any(map(file.is_relative_to, paths)) and now.get(file) != digest:
+                raise WorkerError(
+                    f"{file} is missing or has changed since the run began; "
+                    "on a cluster, every worker needs the same file at that path"
+                )
+
+
+@functools.lru_cache(maxsize=32)
+def _load(player: Player) -> Callable[[int], Agent]:
+    player.check_files()
+    return agent_maker(player.spec)
 
 
 def is_shipped(spec: str) -> bool:
@@ -58,47 +108,83 @@ def _file_and_rest(spec: str) -> tuple[Path | None, str]:
     return (Path(place), spec.strip().removeprefix(place)) if is_source(place) else (None, spec.strip())
 
 
-def file_of(spec: str) -> Path | None:
-    return _file_and_rest(spec)[0]
+def _names_file(option: str, value: str) -> bool:
+    is_path = option in _FILE_OPTIONS or os.sep in value or bool(Path(value).suffix)
+    return is_path and os.path.exists(value)  # noqa: PTH110 (it never raises)
 
 
-def digest_of(file: Path | None) -> str | None:
-    return hashlib.sha256(file.read_bytes()).hexdigest() if file and file.is_file() else None
+@functools.lru_cache(maxsize=1024)
+def _option_files(spec: str) -> list[Path]:
+    """Of a spec whose paths are absolute already."""
+    return [Path(value) for value in split_spec(spec)[1].values() if Path(value).is_absolute()]
 
 
-def isolated(spec: str, limits: Limits, name: str | None = None) -> Player:
-    """A player for a process of its own, where the working folder is another. None of its code runs here."""
+def _module_files(target: str) -> list[Path]:
+    """Where an importable or installed bot lies. Finding the outermost package runs none of its code."""
+    module = (target if ":" in target else installed_agents().get(as_id(target), "")).partition(":")[0]
+    with suppress(ImportError, ValueError):
+        if (top := module.partition(".")[0]) != "arena" and (spec := importlib.util.find_spec(top)):
+            return [Path(place) for place in spec.submodule_search_locations or [spec.origin or ""] if place]
+    return []
+
+
+def shipped_files(spec: str) -> list[Path]:
+    """The weights that come with Arena and that this agent plays by. Another release may have others."""
+    target, options = split_spec(spec)
+    names = [as_id(target), *["mlp"] * ("guide" in options)] if is_shipped(spec) else []
+    return [file for name in names for file in DATA.glob(f"{name}.*")]
+
+
+def player_of(choice: AgentChoice, limits: Limits | None = None, name: str | None = None) -> Player:
+    """Its paths are made absolute, since another process has another working folder. None of its code runs here."""
+    if not isinstance(choice, str | os.PathLike):
+        title = getattr(choice, "__name__", type(choice).__name__)
+        if limits:
+            raise DataError(f"{title} cannot be sent to another process; give its file, as bot.py:{title}")
+        return Player(title, "", given=choice)
+    spec = os.fspath(choice)
     target, options = split_spec(spec)
     file, class_name = _file_and_rest(target)
     if file:
         if not file.is_file():
             raise DataError(f"{file}: no such file")
         target = f"{file.absolute()}{class_name}"
-    elif ":" not in target:
+    elif ":" not in target and not is_shipped(spec):
         known(target, [*AGENTS, *installed_agents()], "agent")
-    settings = ",".join(f"{option}={_absolute(value)}" for option, value in options.items())
-    return Player(name or spec, f"{target}:{settings}" if settings else target, limits, digest_of(file))
+    settings = ",".join(
+        f"{option}={Path(value).absolute() if _names_file(option, value) else value}"
+        for option, value in options.items()
+    )
+    whole = f"{target}:{settings}" if settings else target
+    code = [file.resolve()] if file else [] if is_shipped(spec) else _module_files(target)
+    digests = fingerprint([*code, *_option_files(whole)])
+    return Player(name or spec, whole, limits, tuple((str(path), digest) for path, digest in digests.items()))
 
 
-def _absolute(value: str) -> str:
-    path = Path(value)
-    return str(path.absolute()) if len(value) < 255 and path.suffix and path.is_file() else value
-
-
-def enter(entries: Sequence[str], limits: Limits) -> list[Player]:
+def enter(entries: Sequence[str | Entrant], limits: Limits) -> list[Player]:
     """The players for these specs and folders. All but the shipped agents are isolated."""
-    specs = specs_in(entries)
-    short = [_short_name(spec) for spec in specs]
-    taken: Counter[str] = Counter()
+    entrants = find_bots(entries).entrants
+    short = [name or _short_name(spec) for spec, name in entrants]
+    names = [
+        printable(name if short.count(name) == 1 else spec, 200).replace("\n", " ")
+        for (spec, _), name in zip(entrants, short, strict=True)
+    ]
     players = []
-    for spec, name in zip(specs, short, strict=True):
-        name = printable(name if short.count(name) == 1 else spec, 200).replace("\n", " ")
-        taken[name] += 1
-        name += f" ({taken[name]})" * (taken[name] > 1)
+    for (spec, _), name in zip(entrants, numbered(names), strict=True):
         if is_shipped(spec):
             make_agent(spec)  # a wrong option is the organiser's mistake, not a forfeit
-        players.append(Player(name, spec) if is_shipped(spec) else isolated(spec, limits, name))
+        players.append(player_of(spec, None if is_shipped(spec) else limits, name))
     return players
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With a number after each that has come before."""
+    taken: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        taken[name] += 1
+        distinct.append(name + f" ({taken[name]})" * (taken[name] > 1))
+    return distinct
 
 
 def _short_name(spec: str) -> str:
@@ -108,58 +194,11 @@ def _short_name(spec: str) -> str:
     return (file.absolute().parent.name if file.name.lower() == "bot.py" else file.stem) + rest
 
 
-def specs_in(entries: Sequence[str]) -> list[str]:
-    return [spec for entry in entries for spec in _unfolded(entry)]
-
-
-def _unfolded(entry: str) -> list[str]:
-    """A folder holds name.py or name/bot.py for each bot. A module that they import is no bot."""
-    folder = Path(entry)
-    if as_id(entry) in AGENTS or len(entry) > 255 or not entry or not folder.is_dir():
-        return [entry]
-    files = [file for inside in ("", "[!_.]*/") for file in folder.glob(f"{inside}[!_.]*.[pP][yY]")]
-    sources = {file: file.read_text("utf-8-sig", "replace") for file in sorted(files) if file.is_file()}
-    imported = set(re.findall(r"\w+", " ".join(_IMPORTS.findall("\n".join(sources.values())))))
-    mains = {file.parent: file for file in sources if file.name.lower() == "bot.py"}
-    bots = []
-    for file, source in sources.items():
-        if file.parent == folder:
-            is_bot = "def act(" in source or file.stem not in imported
-        elif file.parent in mains:
-            is_bot = file == mains[file.parent]
-        else:  # handed in under another name
-            is_bot = "def act(" in source and file.parent.name not in imported
-        bots += [file] * is_bot
-    if not bots:
-        raise DataError(f"{entry}: holds no bots; a bot is a name.py or a name/bot.py")
-    return [str(file) for file in bots]
-
-
-def trusted(first: str, second: str, on_cluster: bool = False) -> tuple[Player, Player]:
-    """Players with no limits. They run in the referee's process, unless that could load the wrong code:
-    a cluster's workers outlive a run, and would keep a bot as it was before an edit."""
-    apart = on_cluster or _would_share_modules(first, second)
-    unlimited = Limits(math.inf, math.inf, math.inf)
-    one, other = (
-        isolated(spec, unlimited) if apart and not is_shipped(spec) else Player(spec, spec)
-        for spec in (first, second)
-    )
-    return one, other
-
-
-def _would_share_modules(first: str, second: str) -> bool:
-    """Whether, in one process, the second bot's `import helper` could get the first bot's helper.py."""
-    files = [file.resolve() for file in map(file_of, (first, second)) if file]
-    if len(files) < 2 or files[0].parent == files[1].parent:
-        return False
-    mine, theirs = (
-        {one.stem for one in file.parent.glob("[!_.]*") if one != file and _is_module(one)} for file in files
-    )
-    return bool(mine & theirs)
-
-
-def _is_module(path: Path) -> bool:
-    return path.suffix == ".py" or any(path.glob("*.py"))
+def trusted(choice: AgentChoice, on_cluster: bool = False) -> Player:
+    """A player with no limits, in the referee's process. On a cluster an outside bot gets a process of its own,
+    since the workers outlive a run and would keep any module that it imports from elsewhere as it was."""
+    is_outside = not (isinstance(choice, str) and is_shipped(choice))
+    return player_of(choice, Limits(math.inf, math.inf, math.inf) if on_cluster and is_outside else None)
 
 
 @contextmanager
@@ -171,17 +210,3 @@ def blaming(spec: str) -> Iterator[None]:
         if isinstance(error, ArenaError | OSError) or is_shipped(spec):
             raise
         raise BotError(f"{spec} failed: {Forfeit.of(error)}") from None
-
-
-@contextmanager
-def seeded_globals(seed: int) -> Iterator[None]:
-    """Seed the global generators for a while, so that a bot which calls `random.choice` repeats too."""
-    with ExitStack() as undo:
-        undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_state, np.random.get_state())
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
-        if torch := sys.modules.get("torch"):
-            undo.callback(torch.set_rng_state, torch.get_rng_state())
-            torch.default_generator.manual_seed(seed)
-        yield

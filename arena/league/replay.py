@@ -17,7 +17,9 @@ from arena.engine.refusals import IllegalActionError
 from arena.engine.rules import Rules
 from arena.engine.standing import Result
 from arena.errors import DataError
-from arena.files import FilePath, read_json, write_whole
+from arena.files import FilePath, read_json
+from arena.numbers import plain
+from arena.outputs import write_output
 
 MAX_ACTIONS = 100_000
 
@@ -71,9 +73,9 @@ class Replay:
             "format": "arena-replay",
             "version": 1,
             "players": list(self.players),
-            "outcome": self.outcome and self.outcome.to_json(),
+            "outcome": self.outcome and plain(self.outcome.to_json()),
             "seed": str(self.seed),  # as text, since JavaScript would round a 64-bit number
-            "start": self.start,
+            "start": plain(self.start),
             "actions": [str(action) for action in self.actions],
             "rules": rules_needed(self.rules, self.start),
         }
@@ -99,7 +101,7 @@ class Replay:
         return replay
 
     def save(self, path: FilePath) -> None:
-        write_whole(path, json.dumps(self.to_json(), separators=(",", ":"), ensure_ascii=False) + "\n")
+        write_output(path, json.dumps(self.to_json(), separators=(",", ":"), ensure_ascii=False) + "\n")
 
     @classmethod
     def load(cls, path: FilePath) -> "Replay":

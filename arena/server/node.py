@@ -15,6 +15,7 @@ from aiohttp import web
 from sqlalchemy import URL
 
 import arena
+from arena.abilities.loading import stored_rules
 from arena.server import handlers, hooks, metrics, signin
 from arena.server.bots import Bots
 from arena.server.browser.study import ADDRESS_OF
@@ -98,7 +99,7 @@ class Node:
         """The rules that a match began under, which need not be this node's."""
         if digest not in self._rule_sets:
             data = await self.db.read(matches.rule_data, digest)
-            self._rule_sets[digest] = await asyncio.to_thread(arena.rules_from_json, data)
+            self._rule_sets[digest] = await asyncio.to_thread(stored_rules, data)
         return self._rule_sets[digest]
 
     # Background work

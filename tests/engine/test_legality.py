@@ -28,7 +28,7 @@ BOARD = """
         (unit("fireball"), "fireball x", "out_of_range", "range 3"),
         (unit("fireball"), "fireball y", "out_of_sight", "A wall hides Dummy 4"),
         (unit("fireball"), "fireball B", "wrong_target", "visible enemy"),
-        (unit("fireball"), "fireball 3,3", "wrong_target", "only a jump takes a cell"),
+        (unit("fireball"), "fireball 3,3", "wrong_target", "few abilities take a cell"),
         (unit("sanctuary"), "sanctuary A", "wrong_target", "another living ally"),
         (unit("sanctuary"), "sanctuary C", "wrong_target", "another living ally"),
         (unit("my_last_words"), "my_last_words z", "requirement_unmet", "at most half"),

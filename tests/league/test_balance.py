@@ -122,7 +122,7 @@ def test_a_mod_that_changes_nothing_changes_no_score(run):
 
 def test_other_results_in_the_folder_are_not_overwritten(run):
     Path("results.json").write_text('{"format": "arena-contest"}')
-    assert "of another kind" in run("balance", "--out", ".").status
+    assert "holds results.json from another run" in run("balance", "--out", ".").status
 
 
 @pytest.mark.slow

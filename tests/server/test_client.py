@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import arena
@@ -71,3 +72,20 @@ async def test_two_official_javascript_clients_meet_in_the_queue_and_draw_at_50(
     assert done.returncode == 0, done.stderr
     draw = {"seq": 50, "turn": 50, "result": {"winner": None, "reason": "turn_limit"}}
     assert json.loads(done.stdout) == [draw, draw]
+
+
+async def test_an_action_of_numpy_numbers_is_played_and_what_cannot_be_sent_is_no_lost_connection(
+    lab, caplog
+):
+    class Stepper:
+        def act(self, view):
+            action = view.legal_actions()[0]
+            return action._replace(to=action.to and tuple(np.array(action.to)))
+
+    await lab.node()
+    async with Client(lab.url) as client:
+        match = await client.find_match("match:bot", {"agent": "random", "pace": np.float32(0)})
+        assert (await asyncio.wait_for(client.play(Stepper(), match), 120))["result"]["reason"] != "abandoned"
+        with pytest.raises(TypeError, match="serializable"):
+            await client.call("chat:send", {"text": object()})
+    assert "lost the connection" not in caplog.text

@@ -18,7 +18,7 @@ SMALL = mlp.Settings(hidden=(32,), epochs=4)
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("samples") / "tree.jsonl.gz"
-    generation.generate(path, 4000, rules=arena.load_rules(ruleset="classic"), workers=1)
+    generation.generate(path, 4000, seed=0, rules=arena.load_rules(ruleset="classic"), workers=1)
     return path
 
 
@@ -34,7 +34,7 @@ def test_the_count_is_exact_and_the_labels_are_the_teachers(file, data):
 
 
 def test_samples_are_loaded_once_each_and_a_network_is_tried_under_their_rules(tmp_path, data, monkeypatch):
-    generation.generate(tmp_path / "arena.jsonl", 2500, "greedy", workers=1)
+    generation.generate(tmp_path / "arena.jsonl", 2500, "greedy", seed=0, workers=1)
     other = dataset.load_dataset([tmp_path / "arena.jsonl"], workers=1)
     assert (other.size, other.rules.ruleset, data.rules.ruleset) == (2500, "arena", "classic")
 
@@ -48,7 +48,7 @@ def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
     (tmp_path / "idle.py").write_text(
         "class Idle:\n    def act(self, view):\n        return view.legal_actions()[-1]"
     )
-    generation.generate(tmp_path / "s.jsonl", 20, student=f"{tmp_path / 'idle.py'}", workers=1)
+    generation.generate(tmp_path / "s.jsonl", 20, student=f"{tmp_path / 'idle.py'}", seed=0, workers=1)
     samples = list(read_samples(tmp_path / "s.jsonl"))
     assert {sample.view.state["actions_taken"].item() for sample in samples} == {0}
     assert any(sample.action.type != "end_turn" for sample in samples)
@@ -56,13 +56,15 @@ def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
 
 def test_generating_again_adds_other_battles(tmp_path):
     for _ in range(2):
-        generation.generate(tmp_path / "s.jsonl", 1, "greedy", workers=1)
+        generation.generate(tmp_path / "s.jsonl", 1, "greedy", seed=0, workers=1)
     first, second = read_samples(tmp_path / "s.jsonl")
     assert first.battle != second.battle
 
 
 def test_modded_rules_reach_every_stretch_of_a_long_file(tmp_path):
-    generation.generate(tmp_path / "s.jsonl", 1500, "random", rules=arena.load_rules(turn_limit=9), workers=1)
+    generation.generate(
+        tmp_path / "s.jsonl", 1500, "random", rules=arena.load_rules(turn_limit=9), seed=0, workers=1
+    )
     assert census.take_census(tmp_path / "s.jsonl", workers=1).choosers == {"random": 1500}
 
 
@@ -124,7 +126,7 @@ def test_the_articles_job_reaches_its_error_from_pairs(tmp_path, file, data):
 
 
 def test_pairs_go_out_and_come_back(tmp_path):
-    generation.generate(tmp_path / "s.jsonl", 30, workers=1)
+    generation.generate(tmp_path / "s.jsonl", 30, seed=0, workers=1)
     assert pairs.export_pairs(tmp_path / "s.jsonl", tmp_path / "pairs.json") == 30
     assert pairs.import_pairs(tmp_path / "pairs.json", tmp_path / "back.jsonl") == 30
     before, after = (dataset.load_dataset([tmp_path / name]) for name in ("s.jsonl", "back.jsonl"))
@@ -162,13 +164,15 @@ def test_the_commands_go_from_samples_to_a_network_and_a_report(tmp_path, run_ar
     assert run_arena("samples", "count", "s.jsonl").startswith("300 samples")
     assert "against greedy" in run_arena("train", "mlp", "s.jsonl", "--out", "net.safetensors", "--games", 2)
     assert (tmp_path / "net.safetensors.html").read_text("utf-8").count("<svg") == 3
-    assert "destroy the samples" in run_arena("train", "cart", "s.jsonl", "--out", "s.jsonl", fails=True)
+    assert "holds samples, which are never replaced" in run_arena(
+        "train", "cart", "s.jsonl", "--out", "s.jsonl", fails=True
+    )
 
 
 @pytest.mark.slow
 def test_samples_do_not_depend_on_the_number_of_workers(tmp_path):
     for workers in (1, 2):
-        generation.generate(tmp_path / f"{workers}.jsonl", 6500, "greedy", workers=workers)
+        generation.generate(tmp_path / f"{workers}.jsonl", 6500, "greedy", seed=0, workers=workers)
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
 
 

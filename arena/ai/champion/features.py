@@ -15,7 +15,6 @@ from arena.engine.tables import Tables
 from arena.engine.turns import survivors
 from arena.engine.vocabulary import (
     ATTACK_POWER,
-    CELL,
     CONTROL,
     CONTROL_IMMUNE,
     DISARMED,
@@ -176,7 +175,7 @@ def _note_abilities(noted: Any, arms: Any, battle: State, tables: Tables, unit: 
             continue
         noted.ready_healing += healing
         noted.ready_control += 0.5 * controls
-        noted.ready_jump += ability.target == CELL
+        noted.ready_jump += ability.jumps
         if damage > 0 or controls > 0:
             place = arms.count
             arms.count += 1

@@ -12,7 +12,9 @@ such that  one stance is taken
            each ability is used once, and one use at most moves anyone, since it must come last
 """
 
+import functools
 import os
+import random
 import re
 import tempfile
 import threading
@@ -31,6 +33,7 @@ STANCE = record(value="f8", energy="i8", mana="i8", cell="i8", rest="i8")
 OPTION = record(value="f8", energy="i8", mana="i8", slot="i8", moves="?", odds="f8", harm=("f8", TEAM_SIZE))
 ENEMY = record(health="f8", damage_value="f8", kill_value="f8")
 
+_TIE_BREAK = 0.01  # in health: far above the solver's tolerances, and below any difference that matters
 _CHATTER = re.compile(rb"HighsMipSolverData::.*\n")
 _DIVERTING = threading.Lock()
 
@@ -98,18 +101,27 @@ class Programme:
 
         ceilings = np.concatenate(limits)
         floors = np.where(np.arange(len(ceilings)) == 0, 1, -np.inf)
+        worth = np.concatenate(values)
         with _stdout_kept_clean():
             result = milp(
-                -np.concatenate(values),
+                _tie_breaks(size) - worth,
                 integrality=np.ones(size),
                 bounds=Bounds(0, 1),
                 constraints=LinearConstraint(np.vstack(blocks), floors, ceilings),
                 options={"mip_rel_gap": 0},
             )
         assert result.success, f"doing nothing is always feasible, but: {result.message}"
+        taken = result.x > 0.5
         return Solution(
-            -result.fun, int(result.x[stand].argmax()), np.flatnonzero(result.x[use] > 0.5).tolist()
+            float(worth[taken].sum()), int(taken[stand].argmax()), np.flatnonzero(taken[use]).tolist()
         )
+
+
+@functools.lru_cache(maxsize=256)
+def _tie_breaks(count: int) -> Array:
+    """A small cost for each variable, no two sums alike. Which of two optima HiGHS finds depends on its version."""
+    rng = random.Random(0)
+    return np.array([_TIE_BREAK * rng.random() for _ in range(count)])
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from arena.engine.state import BATTLE, CELLS, Array, State, record
 from arena.engine.tables import Tables
 from arena.engine.terrain.ground import NO_WAY, Ground, chart
 from arena.engine.vocabulary import AIMS, AT_UNIT, INVISIBLE, NONE, SLOTS, STUNNED, TEAM_SIZE, UNITS
+from arena.engine.work import CAST, MOVED, Work
 
 Trials: TypeAlias = Any
 
@@ -116,12 +117,28 @@ def _try_post(trials: Trials, tree: Tree, tables: Tables, lenses: Array, cell: i
     while try_next(tree, tables):
         if tree.pool[TRIAL].turn != tree.pool[ROOT].turn:
             continue  # the turn ran out of actions
-        if tree.code % AIMS < AT_UNIT:
+        if tree.code % AIMS < AT_UNIT and not (_is_area(tree, tables) and _touches_anyone(tree.work[0])):
             _reach(trials, tree, TRIAL, cell)
-        else:
+        elif trials.use_count < len(trials.uses):  # only a mod with many wide areas could have more
             _note_use(trials, tree, tables, lenses)
             trials.used_from[trials.use_count] = cell
             trials.use_count += 1
+
+
+@kernel
+def _is_area(tree: Tree, tables: Tables) -> bool:
+    me = tree.pool[ROOT].units[tree.pool[ROOT].active]
+    slot = find_slot(me, tree.code // AIMS)
+    return slot != NONE and tables.abilities[me.abilities[slot]].gist.radius != NONE
+
+
+@kernel
+def _touches_anyone(work: Work) -> bool:
+    """Whether the last action did anything but move its unit."""
+    touches = False
+    for place in range(work.event_count):
+        touches |= work.events[place].kind != CAST and work.events[place].kind != MOVED
+    return touches
 
 
 @kernel

@@ -10,7 +10,8 @@ from pydantic import Field
 from arena.abilities.checking import AnyCase, Model, check
 from arena.abilities.loading import DATA
 from arena.engine.state import Array, record
-from arena.files import FilePath, read_json, write_whole
+from arena.files import FilePath, read_json
+from arena.outputs import write_output
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Factor = Annotated[float, Field(ge=0, le=1000)]
@@ -74,7 +75,7 @@ class Weights(Model):
     def save(self, path: FilePath) -> None:
         rounded = {name: float(f"{value:.4g}") for name, value in self}
         file = {"format": "arena-tactician", "version": 1, "weights": rounded}
-        write_whole(path, json.dumps(file, indent=2) + "\n")
+        write_output(path, json.dumps(file, indent=2) + "\n")
 
 
 WEIGHTS = record(**dict.fromkeys(Weights.model_fields, "f8"))

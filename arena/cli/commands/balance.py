@@ -63,8 +63,8 @@ def balance(
     from arena.league.balance.searched import open_teams, search_teams, shares
     from arena.league.balance.summary import compare, edits, summarise
     from arena.league.executor import Crew
-    from arena.league.folders import check_results_folder, new_folder
     from arena.league.teams.field import Field
+    from arena.outputs import claim_folder, new_folder
 
     rules = [
         load_rules(path, turn_limit, survivors_win, ruleset=ruleset)
@@ -79,7 +79,7 @@ def balance(
         (battles + parts.index(part)) // len(parts) if part in parts else 0 for part in Part
     )
     if out:
-        check_results_folder(out, "arena-balance")
+        claim_folder(out)
     with redirect_stdout(sys.stderr):
         if searched:
             field = Field.of(rules[0], ["presets"], agent, agent, map, bool(cluster))

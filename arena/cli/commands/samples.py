@@ -26,7 +26,7 @@ def generate(
     ] = None,
     seed: Annotated[
         int | None,
-        typer.Option(help="Picks the battles. [default: the file's size, so that each run adds new ones]"),
+        typer.Option(help="Picks the battles. [default: new ones each time]"),
     ] = None,
     teams: options.TeamsOption = "presets",
     data: options.Data = None,
@@ -40,8 +40,13 @@ def generate(
 
     rules = load_rules(data, ruleset=ruleset)
     with options.progress_bar("Generating", count) as advance:
-        generation.generate(out, count, teacher, student, seed, teams, rules, workers, cluster, advance)
-    print(f"Added {count:,} samples to {out}")
+        added = generation.generate(
+            out, count, teacher, student, seed, teams, rules, workers, cluster, advance
+        )
+    print(
+        f"Added {added:,} samples to {out}"
+        + f", which had the other {count - added:,} already" * (added < count)
+    )
 
 
 @samples.command()
@@ -55,7 +60,7 @@ def from_replays(
     """Take the choices made in replays as samples."""
     from arena.training import generation
 
-    print(f"Added {generation.from_replays(replays, out, player, winners, workers):,} samples to {out}")
+    print(f"Added {generation.from_replays(replays, out, player, winners, workers):,} new samples to {out}")
 
 
 @samples.command("import")
@@ -63,7 +68,7 @@ def import_pairs(file: Path, out: Out) -> None:
     """Add a JSON list of {input, output} pairs to a sample file."""
     from arena.training import pairs
 
-    print(f"Added {pairs.import_pairs(file, out):,} pairs to {out}")
+    print(f"Added {pairs.import_pairs(file, out):,} new pairs to {out}")
 
 
 @samples.command("export")

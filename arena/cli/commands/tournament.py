@@ -64,15 +64,19 @@ def tournament(
     from arena.league.conditions import Variation
     from arena.league.contest.plan import Plan
     from arena.league.contest.results import save_results
-    from arena.league.contest.store import FILE_NAME
     from arena.league.contest.tournament import folder_for, play_contest
-    from arena.league.players import Limits, enter, specs_in
+    from arena.league.forfeit import printable, without_paths
+    from arena.league.players import Limits, enter, numbered
+    from arena.league.submissions import find_bots
 
-    challengers, others = specs_in(gauntlet or []), specs_in(bots)
+    (challengers, unfit), (others, left_out) = find_bots(gauntlet or []), find_bots(bots)
+    left_out = {printable(name, 200): reason for name, reason in (left_out | unfit).items()}
+    for name, reason in left_out.items():
+        print(f"Left out {name}: {reason}.", file=sys.stderr)
     entries = (
         [*others, *challengers]
         if sprt
-        else [*challengers, *(one for one in others if one not in challengers)]
+        else [*challengers, *(one for one in others if one.spec not in dict(challengers))]
     )
     base = Variation(
         teams=teams,
@@ -89,17 +93,21 @@ def tournament(
         len(challengers) or None,
         margin if sprt else None,
     )
-    anchor = anchor and known(anchor, [player.name for player in plan.players], "anchor")
+    anchor = anchor and known(
+        without_paths(anchor), numbered([without_paths(one.name) for one in plan.players]), "anchor"
+    )
     folder = out or folder_for(plan, seed)
-    if (folder / FILE_NAME).exists():
+
+    def resuming() -> None:
         print(f"Resuming from {folder}.", file=sys.stderr)
+
     try:
         with options.progress_bar("Games", plan.total) as advance:
-            standings = play_contest(plan, folder, seed, workers, cluster, advance)
+            standings = play_contest(plan, folder, seed, workers, cluster, advance, resuming)
     except KeyboardInterrupt:
         print(f"Stopped. The games so far are in {folder}, and the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None
-    results = standings.to_json(anchor)
+    results = standings.to_json(anchor, left_out)
     save_results(standings, results, folder, replays)
     if as_json:
         print(json.dumps(results))

@@ -9,7 +9,7 @@ import typer
 from arena.cli import options
 from arena.cli.app import train
 from arena.errors import DataError
-from arena.files import write_whole
+from arena.outputs import Kind, claim, write_output
 
 
 @train.command("fsm")
@@ -39,7 +39,8 @@ def train_fsm(
     from arena.training import fsm
 
     report = Path(f"{out}.html")
-    options.claim(force, out, report)
+    claim(out, Kind.FSM, force)
+    claim(report, Kind.REPORT, force)
     walls, rules = resolve_map(map_choice), load_rules(data, ruleset=ruleset)
     with options.progress_bar("Evolving", generations) as advance:
         evolved = fsm.train(
@@ -47,7 +48,7 @@ def train_fsm(
             lambda _: advance(1),
         )
     save_machine(out, evolved.champion)
-    write_whole(report, fsm.write_report(evolved))
+    write_output(report, fsm.write_report(evolved))
     if as_json:
         trials = {name: tally.to_json() for name, tally in evolved.trials.items()}
         print(json.dumps({"machine": str(out), "report": str(report), "trials": trials}))
@@ -83,7 +84,7 @@ def train_tactician(
 
     if by_hand and start:
         raise DataError("give --start or --by-hand, not both")
-    options.claim(force, out)
+    claim(out, Kind.TACTICIAN, force)
     first = last = Weights() if by_hand else load_weights(start)
     conditions = Conditions.of(teams, load_rules(data, ruleset=ruleset), map_choice)
     played = 0

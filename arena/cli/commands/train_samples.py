@@ -10,7 +10,7 @@ import typer
 from arena.cli import options
 from arena.cli.app import train
 from arena.errors import DataError
-from arena.files import check_writable, write_whole
+from arena.outputs import Kind, claim, write_output
 
 MAX_WIDTH = 8192
 
@@ -31,13 +31,11 @@ Report = Annotated[Path, typer.Option(help="The HTML report to write.", dir_okay
 Games = Annotated[int, typer.Option(min=0, help="Games against each of random and greedy; 0 for none.")]
 
 
-def _load(paths: list[Path], *outputs: Path) -> Any:
+def _load(paths: list[Path], outputs: dict[Path, Kind]) -> Any:
     from arena.training import dataset
 
-    for output in outputs:
-        if output.resolve() in map(Path.resolve, paths):
-            raise DataError(f"{output}: writing there would destroy the samples")
-        check_writable(output)
+    for output, kind in outputs.items():
+        claim(output, kind)
     with options.progress_bar("Loading samples", None) as advance:
         return dataset.load_dataset(paths, advance=advance)
 
@@ -58,7 +56,7 @@ def _report_each(trials: Iterable[Any], write: Any, report: Path) -> None:
     for trial in trials:
         print(trial, flush=True)
         done.append(trial)
-        write_whole(report, write(done))
+        write_output(report, write(done))
     print(f"Report: {report}")
 
 
@@ -85,12 +83,13 @@ def train_mlp(
 
     schedule = (epochs, batch_size, rate, weight_decay, patience, target_error, seed)
     settings = mlp.Settings(*schedule, _layers(hidden), loss.value, validation)
-    data = _load(samples, out)
+    state, report = Path(f"{out}.state"), Path(f"{out}.html")
+    data = _load(samples, {out: Kind.MLP, state: Kind.STATE, report: Kind.REPORT})
     with options.progress_bar("Training", epochs) as advance:
-        trained = mlp.train(data, settings, device, Path(f"{out}.state"), resume, lambda _: advance(1))
+        trained = mlp.train(data, settings, device, state, resume, lambda _: advance(1))
     trained.save(out)
     trial = studies.try_out(out.name, trained, games, data.rules)
-    _report_each([trial], lambda _: reports.training_report(trial), Path(f"{out}.html"))
+    _report_each([trial], lambda _: reports.training_report(trial), report)
 
 
 @train.command("cart")
@@ -106,7 +105,8 @@ def train_cart(
     """Grow the decision tree. `arena cart FILE` prints it."""
     from arena.training import cart
 
-    print(f"Wrote a tree of {cart.train(_load(samples, out), out, depth, leaf, seed):,} leaves to {out}")
+    leaves = cart.train(_load(samples, {out: Kind.CART}), out, depth, leaf, seed)
+    print(f"Wrote a tree of {leaves:,} leaves to {out}")
 
 
 @train.command()
@@ -120,7 +120,9 @@ def curve(
     """How many samples are enough? Train the perceptron on more and more of them."""
     from arena.training import mlp, reports, studies
 
-    trials = studies.learning_curve(_load(samples, report), mlp.Settings(seed=seed), games, device)
+    trials = studies.learning_curve(
+        _load(samples, {report: Kind.REPORT}), mlp.Settings(seed=seed), games, device
+    )
     _report_each(trials, reports.curve_report, report)
 
 
@@ -145,7 +147,9 @@ def sweep(
     asked = {"hidden": [*map(_layers, hidden or [])], "loss": [one.value for one in loss or []]}
     grid = asked | {"rate": rate, "batch_size": batch_size, "weight_decay": weight_decay}
     given = {name: values for name, values in grid.items() if values}
-    trials = studies.sweep(_load(samples, report), mlp.Settings(seed=seed), given, games, device)
+    trials = studies.sweep(
+        _load(samples, {report: Kind.REPORT}), mlp.Settings(seed=seed), given, games, device
+    )
     _report_each(trials, reports.sweep_report, report)
 
 
@@ -167,7 +171,7 @@ def imitate(
     from arena.training import imitation
 
     rules = load_rules(data, ruleset=ruleset)
-    check_writable(out)
+    claim(out, Kind[student.name])
     with options.progress_bar(f"Learning from {teacher}", samples) as advance:
         imitation.imitate(
             student.value, out, samples, rounds, teacher, seed, workers, cluster, advance, rules

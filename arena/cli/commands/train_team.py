@@ -13,6 +13,7 @@ import typer
 from arena.cli import options
 from arena.cli.app import train
 from arena.errors import DataError
+from arena.outputs import Kind, claim
 
 GAMES = 20_000
 
@@ -90,7 +91,7 @@ def train_team(
     search = Search(field, first, hold, goal.value, seed)
     title = {} if name is None else {"name": name}
     team = check_team(search.team | title, rules, "--name")
-    options.claim(force, out)
+    claim(out, Kind.TEAM, force)
 
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
     wanted, played = -(-(games or GAMES) // ROUND) * ROUND, 0

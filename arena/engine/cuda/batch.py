@@ -1,12 +1,12 @@
 """Many battles stepped together on a GPU, in memory that PyTorch shares."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numba import cuda
 
-from arena.engine.action_ids import ACTION_IDS
-from arena.engine.batch import LANE, RESTART, Outcome, illegal_id, not_ids
+from arena.engine.action_ids import id_count
+from arena.engine.batch import RESTART, Outcome, illegal_id, new_lanes, not_ids
 from arena.engine.battle import Battle
 from arena.engine.cuda.compiler import SIMULATED
 from arena.engine.cuda.entries import find_illegal, observe_battles, step_battles
@@ -46,10 +46,19 @@ class GpuBatch:
         self._states = cuda.device_array(count, BATTLE)
         self._spares = cuda.device_array(self._threads, BATTLE)
         self._tables, self._setup = cuda.to_device(rules.tables), cuda.to_device(setup)
-        self._work, self._lanes = new_gpu_work(self._threads), filled(count, np.zeros(1, LANE))
+        self._work, self._lanes = new_gpu_work(self._threads), filled(count, new_lanes(rules, 1))
         self._first_illegal = cuda.to_device(np.array([count], np.int64))
         self._observations: torch.Tensor | None = None
         self._advance(self._take(torch.full((count,), RESTART)))
+
+    def __copy__(self) -> Self:
+        """Battles are stepped in place, so a copy has its own."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), masks=self.masks.clone(), _observations=None)
+        twin._states, twin._lanes = (
+            cuda.to_device(one.copy_to_host()) for one in (self._states, self._lanes)
+        )
+        return twin
 
     def __len__(self) -> int:
         return self._count
@@ -113,7 +122,7 @@ class GpuBatch:
 
     def _advance(self, ids: Any) -> Outcome:
         outcome: list[Any] = [self._tensor(dtype) for dtype in (torch.float32, torch.bool, torch.int8)]
-        self.masks, self._to_act = self._tensor(torch.bool, ACTION_IDS), self._tensor(torch.int8)
+        self.masks, self._to_act = self._tensor(torch.bool, id_count(self.rules)), self._tensor(torch.int8)
         self._observations = None
         shared = (self._states, self._tables, self._work, self._setup, self._seed, self._lanes)
         outputs = map(_shared, [*outcome, self._to_act])

@@ -12,7 +12,7 @@ from numba import cuda
 from numba.core.dispatcher import Dispatcher
 
 from arena.engine.kernel import widened
-from arena.engine.kernel_cache import cache_folder, is_writable
+from arena.engine.kernel_cache import cache_folder, fingerprint_of, is_writable
 
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 
@@ -63,6 +63,6 @@ def gpu_entry(function: Callable[..., None]) -> Any:
     # Optimising at link time would compile the code again, with fusing allowed.
     dispatcher = cuda.jit(_calling_device_functions(function), lto=False)
     if is_writable():
-        with cache_folder(function, f"numba-cuda {numba_cuda.__version__}"):
+        with cache_folder(function, fingerprint_of(function), f"numba-cuda {numba_cuda.__version__}"):
             dispatcher.enable_caching()
     return dispatcher

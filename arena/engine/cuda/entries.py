@@ -2,7 +2,6 @@
 
 from numba import cuda
 
-from arena.engine.action_ids import ACTION_IDS
 from arena.engine.batch import step_lane
 from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
 from arena.engine.encoding import encode_battle
@@ -34,7 +33,7 @@ def play_battles(
 def find_illegal(lanes: Array, ids: Array, first: Array) -> None:
     """Lower `first[0]` to the first battle whose id is not legal."""
     for index in range(cuda.grid(1), len(ids), cuda.gridsize(1)):
-        if not 0 <= ids[index] < ACTION_IDS or lanes[index].codes[ids[index]] == NONE:
+        if not 0 <= ids[index] < len(lanes[index].codes) or lanes[index].codes[ids[index]] == NONE:
             cuda.atomic.min(first, 0, index)
 
 
@@ -51,7 +50,7 @@ def step_battles(
         rewards[index], done[index], winners[index] = lane.reward, lane.done, lane.winner
         to_act[index] = lane.to_act
         # A tensor cannot be read-only, so legality is judged by the codes and never by the masks.
-        for number in range(ACTION_IDS):
+        for number in range(len(mask)):
             if not mask[number]:
                 lane.codes[number] = NONE
 

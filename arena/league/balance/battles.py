@@ -103,7 +103,7 @@ class Study:
         cluster: str | None = None,
         on_battles: Callable[[int], object] = int,
     ) -> Records:
-        players, size = trusted(self._agent, self._agent, bool(cluster)), games_per_job(self.total)
+        players, size = (trusted(self._agent, bool(cluster)),) * 2, games_per_job(self.total)
         jobs: list[tuple[tuple[str, str], Job]] = []
         for matchup, count, conditions in self._parts:
             pairing = Pairing(players, conditions, derive_seed(self._seed, *matchup))

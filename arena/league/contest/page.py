@@ -52,6 +52,8 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
         yield section("Variations", note, table(["", *results["variations"]], rows))
     if results["forfeits"]:
         yield section("Forfeits", "Open a line for the first such game.", *map(_forfeit, results["forfeits"]))
+    if results["left_out"]:
+        yield section("Left out", "", table(("Submission", "Reason"), results["left_out"].items()))
     note = "Games between neighbours in the standings, from the top down. Invisible units are shown."
     yield section(
         "Replays",
@@ -77,7 +79,7 @@ def _forfeit(forfeit: Json) -> Html:
 def _highlights(standings: Standings, ranking: list[str]) -> Iterator[tuple[str, Replay]]:
     """Neighbours in the ranking first, so that every bot is seen before any is seen again."""
     places = [ranking.index(name) for name in standings.names]
-    variations = list(standings.plan.variations)
+    variations = standings.variations
     for fixture in sorted(
         standings.games, key=lambda one: (abs(places[one.first] - places[one.second]), places[one.first])
     ):

@@ -7,11 +7,14 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from arena.abilities.loading import DATA
+from arena.ai.fingerprint import fingerprint
 from arena.engine.dice import derive_seed
 from arena.errors import DataError
 from arena.league.conditions import Conditions
+from arena.league.forfeit import without_paths
 from arena.league.match import Pairing, games_per_job
-from arena.league.players import Player
+from arena.league.players import Player, is_shipped, player_of, shipped_files
 
 MAX_PLAYERS = 500
 MAX_GAMES = 5_000_000
@@ -86,7 +89,7 @@ class Plan:
             {
                 "name": one.name,
                 "spec": one.spec,
-                "file": one.digest,
+                "files": _files(one),
                 "limits": one.limits and asdict(one.limits),
             }
             for one in self.players
@@ -97,3 +100,38 @@ class Plan:
         ]
         form = {"games": self.games, "challengers": self.challengers, "margin": self.margin}
         return {"bots": players, "variations": variations} | form
+
+    def differences(self, stored: dict[str, Any], stored_at: float) -> list[str]:
+        """In words, what keeps a stored plan's games from standing for this one's."""
+        mine = self.to_json()
+        if [bot["name"] for bot in stored["bots"]] == [bot["name"] for bot in mine["bots"]]:
+            pairs = zip(stored["bots"], mine["bots"], strict=True)
+            stored = stored | {"bots": [_as_of_today(old, new, stored_at) for old, new in pairs]}
+            changed = [
+                path
+                for old, new in zip(stored["bots"], mine["bots"], strict=True)
+                for path, _ in sorted(old["files"].items() ^ new["files"].items())
+            ]
+            if changed:
+                return [f"bots ({without_paths(changed[0])} has changed)"]
+        return [key for key, value in mine.items() if stored.get(key) != value]
+
+
+def _files(player: Player) -> dict[str, str]:
+    """The shipped weights go by their names alone, since Arena may be installed elsewhere by the next run."""
+    shipped = fingerprint(shipped_files(player.spec))
+    return dict(player.files) | {file.name: digest for file, digest in shipped.items()}
+
+
+def _as_of_today(old: dict[str, Any], new: dict[str, Any], stored_at: float) -> dict[str, Any]:
+    """A contest of version 1 knows only the bot's own file. Each other is taken as it is if it is the older."""
+    if "files" in old:
+        return old
+    spec = player_of(old["spec"]).spec if is_shipped(old["spec"]) else old["spec"]
+    files = {
+        path: digest
+        for path, digest in new["files"].items()
+        if digest == old["file"] or (DATA / path).stat().st_mtime <= stored_at
+    }
+    is_same = old["file"] is None or old["file"] in files.values()
+    return {"name": old["name"], "spec": spec, "files": files if is_same else {}, "limits": old["limits"]}

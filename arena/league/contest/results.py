@@ -26,7 +26,7 @@ def save_results(standings: Standings, results: Json, folder: Path, replays: boo
                     "game": len(rows),
                     "first": standings.names[fixture.first],
                     "second": standings.names[fixture.second],
-                    "variation": list(standings.plan.variations)[fixture.variation],
+                    "variation": standings.variations[fixture.variation],
                     "first_team": game.side,
                     "first_points": game.points,
                     "reason": game.result.reason,

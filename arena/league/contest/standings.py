@@ -6,7 +6,9 @@ from typing import Any
 from arena.league.contest.plan import Fixture, Plan
 from arena.league.contest.ratings import rate
 from arena.league.contest.sequential import BOUND, SequentialTest
+from arena.league.forfeit import without_paths
 from arena.league.match import Game, Thinking
+from arena.league.players import numbered
 from arena.league.tally import Tally
 
 Json = dict[str, Any]
@@ -15,16 +17,17 @@ Json = dict[str, Any]
 class Standings:
     def __init__(self, plan: Plan, seed: int) -> None:
         self.plan, self.seed = plan, seed
-        self.names = [player.name for player in plan.players]
+        self.names = numbered([without_paths(player.name) for player in plan.players])
+        self.variations = numbered([without_paths(name) for name in plan.variations])
         self.pairings = {fixture: plan.pairing(fixture, seed) for fixture in plan.fixtures}
         self.games: dict[Fixture, list[Game]] = {fixture: [] for fixture in plan.fixtures}
         self.test = None if plan.margin is None else SequentialTest(plan.margin)
 
     def add(self, fixture: Fixture, game: Game) -> None:
         games = self.games[fixture]
-        games.append(game)
+        games.append(game._replace(forfeits=tuple(one and one.for_others() for one in game.forfeits)))
         if self.test and game.side:
-            self.test.add([1 - (games[-2].points + game.points) / 2])
+            self.test.add([1 - (games[-2].balance + game.balance) / 2])
 
     @property
     def played(self) -> int:
@@ -34,15 +37,17 @@ class Standings:
     def is_settled(self) -> bool:
         return self.test is not None and self.test.verdict != "undecided"
 
-    def tallies(self, variation: int | None = None) -> dict[tuple[int, int], Tally]:
-        """For each two players that met, both ways round; in one variation, or in all."""
+    def tallies(self, variation: int | None = None, to_rate: bool = False) -> dict[tuple[int, int], Tally]:
+        """For each two players that met, both ways round; in one variation, or in all.
+
+        A game that both forfeit is lost by both. `to_rate` counts it as even, since ratings only compare.
+        """
         points: dict[tuple[int, int], list[float]] = {}
         for fixture, games in self.games.items():
             if games and variation in (None, fixture.variation):
-                points.setdefault((fixture.first, fixture.second), []).extend(game.points for game in games)
-                points.setdefault((fixture.second, fixture.first), []).extend(
-                    1 - game.points for game in games
-                )
+                for place in range(1 if to_rate else 2):
+                    earned = (game.balance if to_rate else game.points_of(place) for game in games)
+                    points.setdefault((fixture[place], fixture[1 - place]), []).extend(earned)
         return {players: Tally(earned) for players, earned in points.items()}
 
     def table(self, variation: int | None = None, anchor: str | None = None) -> list[Json]:
@@ -50,7 +55,7 @@ class Standings:
         tallies = self.tallies(variation)
         if not tallies:
             return []
-        once = {players: tally for players, tally in tallies.items() if players[0] < players[1]}
+        once = self.tallies(variation, to_rate=True)
         points: list[list[float]] = [[] for _ in self.names]
         for (player, _), tally in tallies.items():
             points[player] += tally.points
@@ -86,9 +91,9 @@ class Standings:
                 parts[self.names[fixture[place]]] += (game.thinking[place] for game in games)
         return {name: Thinking.total(spent) for name, spent in parts.items()}
 
-    def to_json(self, anchor: str | None = None) -> Json:
-        """One seed gives one object, but for `think_times`."""
-        varied = list(self.plan.variations) if len(self.plan.variations) > 1 else []
+    def to_json(self, anchor: str | None = None, left_out: dict[str, str] | None = None) -> Json:
+        """One seed gives one object, but for `think_times`. `left_out` has the reason for each such submission."""
+        varied = self.variations if len(self.variations) > 1 else []
         return {
             "format": "arena-contest",
             "version": 1,
@@ -104,6 +109,7 @@ class Standings:
             ],
             "variations": {name: self.table(place, anchor) for place, name in enumerate(varied)},
             "forfeits": self.forfeits(),
+            "left_out": left_out or {},
             "sequential_test": self.test and self._test_json(self.test),
             "think_times": {
                 name: {"decisions": one.decisions, "mean_ms": one.mean * 1e3, "longest_ms": one.longest * 1e3}

@@ -11,12 +11,13 @@ import numpy as np
 
 from arena.engine.standing import Result
 from arena.errors import DataError
+from arena.league.contest import secret
 from arena.league.contest.plan import Fixture
 from arena.league.forfeit import Forfeit
 from arena.league.match import Game, Thinking
 
 FILE_NAME = "games.db"
-VERSION = 1
+VERSION = 2  # version 1 has the same tables, with the seed in clear and less about the bots
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE contest (plan TEXT NOT NULL, seed TEXT NOT NULL, finished INTEGER NOT NULL);
@@ -31,21 +32,25 @@ COMMIT;
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, changed_at: float) -> None:
+        self._database, self.changed_at = database, changed_at
 
-    def contest(self) -> tuple[dict[str, Any], int, bool] | None:
-        """The plan, the seed and whether it was played to the end; None before `begin`."""
+    def contest(self, typed: int | None = None) -> tuple[dict[str, Any], int | None, bool] | None:
+        """The plan, the seed if it is to be had, and whether it was played to the end; None before `begin`."""
         row = self._database.execute("SELECT plan, seed, finished FROM contest").fetchone()
-        return row and (json.loads(row[0]), int(row[1]), bool(row[2]))
+        return row and (json.loads(row[0]), secret.unseal(row[1], typed), bool(row[2]))
 
-    def begin(self, plan: dict[str, Any], seed: int) -> None:
+    def begin(self, plan: dict[str, Any], seed: int, is_typed: bool) -> None:
         with self._database:
-            self._database.execute("INSERT INTO contest VALUES (?, ?, 0)", (json.dumps(plan), str(seed)))
+            self._database.execute(
+                "INSERT INTO contest VALUES (?, ?, 0)", (json.dumps(plan), secret.seal(seed, is_typed))
+            )
 
-    def finish(self) -> None:
+    def finish(self, seed: int) -> None:
+        [sealed] = self._database.execute("SELECT seed FROM contest").fetchone()
         with self._database:
-            self._database.execute("UPDATE contest SET finished = 1")
+            self._database.execute("UPDATE contest SET finished = 1, seed = ?", (str(seed),))
+        secret.discard(sealed)
 
     def add(self, fixture: Fixture, games: Sequence[Game]) -> None:
         rows = [
@@ -76,16 +81,17 @@ def open_store(folder: Path) -> Iterator[Store]:
     """The folder's store, made if need be, and kept from other runs while it is open."""
     folder.mkdir(parents=True, exist_ok=True)
     path, database = folder / FILE_NAME, None
+    changed_at = path.stat().st_mtime if path.exists() else 0.0
     try:
         database = sqlite3.connect(path, timeout=0.2)
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
         [version] = database.execute("PRAGMA user_version").fetchone()
-        if version != VERSION:
+        if version not in (1, VERSION):
             if version or database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise DataError(f"{path}: this release reads contests of version {VERSION}, not {version}")
+                raise DataError(f"{path}: this release reads contests up to version {VERSION}, not {version}")
             database.executescript(_SCHEMA)
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        yield Store(database)
+        yield Store(database, changed_at)
     except sqlite3.Error as error:
         is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise DataError(f"{path}: {'another run is using it' if is_busy else error}") from None

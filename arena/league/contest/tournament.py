@@ -10,9 +10,10 @@ from arena.league.contest.plan import Plan
 from arena.league.contest.standings import Standings
 from arena.league.contest.store import FILE_NAME, Store, open_store
 from arena.league.executor import run_jobs
-from arena.league.folders import check_results_folder, new_folder
 from arena.league.isolation.pool import hosts
 from arena.league.match import Job, play_job
+from arena.numbers import plain
+from arena.outputs import claim_folder, new_folder
 
 
 def play_contest(
@@ -22,11 +23,15 @@ def play_contest(
     workers: int | None = None,
     cluster: str | None = None,
     on_games: Callable[[int], object] = lambda _: None,
+    on_resuming: Callable[[], object] = lambda: None,
 ) -> Standings:
     """Play the games that `folder` does not hold yet. Without a seed, it picks one that no bot can guess."""
-    check_results_folder(folder, "arena-contest")
+    claim_folder(folder, FILE_NAME)
     with open_store(folder) as store:
-        standings = Standings(plan, _seed(store, plan, seed, folder))
+        is_begun = store.contest() is not None
+        standings = Standings(plan, _seed(store, plan, plain(seed), folder))
+        if is_begun:
+            on_resuming()
         for fixture, game in store.games():
             standings.add(fixture, game)
         on_games(standings.played)
@@ -42,31 +47,34 @@ def play_contest(
                 on_games(len(games))
                 if standings.is_settled:
                     break
-        store.finish()
+        store.finish(standings.seed)
     return standings
 
 
 def _seed(store: Store, plan: Plan, seed: int | None, folder: Path) -> int:
-    stored = store.contest()
+    stored = store.contest(seed)
     if stored is None:
-        seed = secrets.randbits(53) if seed is None else seed  # as many bits as JSON's numbers keep
-        store.begin(plan.to_json(), seed)
-        return seed
-    differences = [key for key, value in plan.to_json().items() if stored[0].get(key) != value]
-    differences += ["seed"] * (seed not in (None, stored[1]))
+        chosen = secrets.randbits(53) if seed is None else seed  # as many bits as JSON's numbers keep
+        store.begin(plan.to_json(), chosen, seed is not None)
+        return chosen
+    differences = plan.differences(stored[0], store.changed_at) + ["seed"] * (seed not in (None, stored[1]))
     if differences:
         raise DataError(
             f"{folder} holds a contest that differs in its {' and '.join(differences)}; choose another folder"
+        )
+    if stored[1] is None:
+        raise DataError(
+            f"{folder}: its secret seed is kept by the account that began it; resume it from there"
         )
     return stored[1]
 
 
 def folder_for(plan: Plan, seed: int | None, runs: Path = Path("runs")) -> Path:
     """The folder of an unfinished run of this very contest, or else a new one."""
-    wanted = plan.to_json()
     for file in sorted(runs.glob(f"contest-*/{FILE_NAME}")):
         with suppress(DataError), open_store(file.parent) as store:
-            stored = store.contest()
-            if stored and stored[0] == wanted and seed in (None, stored[1]) and not stored[2]:
+            stored = store.contest(seed)
+            if stored and not stored[2]:
+                _seed(store, plan, seed, file.parent)
                 return file.parent
     return new_folder(runs, "contest")

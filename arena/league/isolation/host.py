@@ -7,19 +7,21 @@ import os
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 import psutil
 from numba.core import event
 
-from arena.ai.registry import make_agent
+from arena.ai.agent import Agent
+from arena.ai.registry import agent_maker
 from arena.engine.battle import View
 from arena.engine.rules import Rules
+from arena.league.chance import BotChance
 from arena.league.conditions import rules_from_text
 from arena.league.forfeit import Forfeit, Reason
-from arena.league.isolation import wire
-from arena.league.players import seeded_globals
+from arena.league.isolation import offspring, wire
 
 # Elsewhere, forking is missing or the system's libraries do not survive it.
 CAN_FORK = sys.platform == "linux"
@@ -34,29 +36,34 @@ def serve(port: int, password: str, folder: str, forks: bool) -> NoReturn:
     event.register("numba:compiler_lock", _ClockStopper(link))
     spec, sys.path[:] = json.loads(wire.read_frame(link)[1])
     try:
-        with seeded_globals(0):
-            make_agent(spec)
+        with BotChance(0).lent():
+            make = agent_maker(spec)
+            # What its import started serves every game. What an agent starts ends with that agent's game.
+            lasting = [child.pid for child in offspring.children()]
+            make(0)
     except BaseException as error:
         _fail(link, error, "load")
     forks = forks and psutil.Process().num_threads() == 1  # a fork would lose the bot's threads
     gc.freeze()  # or each fork's collector would copy every page
     wire.say(link, wire.READY, os.getpid())
     while True:
+        offspring.end_children(lasting)
         seed, _, text = wire.read_frame(link)[1].partition(b" ")
         rules = rules_from_text(text.decode())
         if not forks:
-            _play(link, spec, int(seed), rules)
+            _play(link, make, int(seed), rules)
         elif child := os.fork():
             _await_game(link, child)
         else:
             # A fresh copy for each game carries over no leak, and no memory of what the other team hides.
-            _play(link, spec, int(seed), rules)
+            _play(link, make, int(seed), rules)
             os._exit(_GAME_OVER)
 
 
 def _move_in(folder: str) -> None:
     if hasattr(os, "setsid"):
         os.setsid()  # so that whatever the bot starts can be ended with it
+    offspring.adopt_orphans()
     os.chdir(folder)
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
@@ -67,10 +74,10 @@ def _move_in(folder: str) -> None:
         faulthandler.register(signal.SIGTERM, faults, chain=True)  # shows where it hung
 
 
-def _play(link: socket.socket, spec: str, seed: int, rules: Rules) -> None:
+def _play(link: socket.socket, make: Callable[[int], Agent], seed: int, rules: Rules) -> None:
     try:
-        with seeded_globals(seed):
-            agent = make_agent(spec, seed)
+        with BotChance(seed).lent():
+            agent = make(seed)
             wire.say(link, wire.READY, os.getpid())
             while (request := wire.read_frame(link))[0] == wire.DECIDE:
                 action = agent.act(View.from_bytes(request[1], rules))

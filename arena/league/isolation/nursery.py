@@ -18,22 +18,23 @@ import psutil
 
 from arena.ai.registry import make_agent
 from arena.api import new_battle, warm_up
-from arena.league.isolation import host
+from arena.league.isolation import host, offspring
 
 
 def main() -> None:
     hosts: dict[int, tuple[Any, str]] = {}
+    offspring.adopt_orphans()
     try:
         for line in sys.stdin:
             verb, *arguments = json.loads(line)
             if verb == "end":
-                _end(*hosts.pop(*arguments))
+                _end(hosts, *arguments)
             print(json.dumps(_start(hosts, *arguments) if verb == "start" else None), flush=True)
     except BrokenPipeError:
         pass
     finally:
-        for process, folder in hosts.values():
-            _end(process, folder)
+        for pid in list(hosts):
+            _end(hosts, pid)
     os._exit(0)  # the referee is waiting, and unloading Numba is slow
 
 
@@ -53,18 +54,16 @@ def _start(hosts: dict[int, tuple[Any, str]], port: int, password: str, forks: b
     return process.pid, folder
 
 
-def _end(process: Any, folder: str) -> None:
-    # Once a host is gone, a process with its number is a stranger.
-    if hasattr(os, "killpg"):
-        if process.is_alive() or not psutil.pid_exists(process.pid):
-            with contextlib.suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-    elif process.is_alive():
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                child.kill()
-    process.kill()
+def _end(hosts: dict[int, tuple[Any, str]], pid: int) -> None:
+    process, folder = hosts.pop(pid)
+    if process.is_alive():  # once a host is gone, a process with its number is a stranger
+        offspring.end_tree(psutil.Process(pid))
+    if hasattr(os, "killpg") and (process.is_alive() or not psutil.pid_exists(pid)):
+        with contextlib.suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
     process.join()
+    if host.CAN_FORK:  # elsewhere multiprocessing has a helper of its own here, and no orphan is adopted
+        offspring.end_children(hosts)
     shutil.rmtree(folder, ignore_errors=True)
 
 

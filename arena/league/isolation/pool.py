@@ -14,7 +14,7 @@ from typing import Any
 from arena.league.executor import WorkerError
 from arena.league.forfeit import Forfeit, ForfeitError
 from arena.league.isolation.process import BotProcess, import_path
-from arena.league.players import Player, digest_of, file_of
+from arena.league.players import Player
 
 MAX_IDLE_HOSTS = 32
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -71,6 +71,7 @@ class Hosts:
     @contextlib.contextmanager
     def seat(self, player: Player, seed: int, rules_text: str) -> Iterator[BotProcess]:
         """The bot, ready for one game. A process that an error passes through is not used again."""
+        player.check_options()
         bot = self._take(player.entry) or self._load(player)
         try:
             bot.start(seed, rules_text)
@@ -96,11 +97,7 @@ class Hosts:
         assert player.limits
         if player.entry in self._unloadable:
             raise ForfeitError(self._unloadable[player.entry])
-        if digest_of(file := file_of(player.spec)) != player.digest:
-            raise WorkerError(
-                f"{file} is missing or has changed since the run began; "
-                "on a cluster, every worker needs the same file at that path"
-            )
+        player.check_files()
         with self._lock:
             if not (self._nursery and self._nursery.is_running):
                 self._nursery = _Nursery()

@@ -148,7 +148,9 @@ class BotProcess:
         if now > self._next_census:
             self._next_census = now + _CENSUS_SECONDS
             with contextlib.suppress(psutil.Error):
-                self._offspring = self._watched.children(recursive=True) if self._is_playing else []
+                # From the host down, which adopts those that the bot lets go of.
+                below = self._host.children(recursive=True) if self._is_playing else []
+                self._offspring = [process for process in below if process != self._watched]
         for process in (self._watched, *self._offspring):
             with contextlib.suppress(psutil.Error):
                 resident += process.memory_info().rss
@@ -181,7 +183,12 @@ class BotProcess:
             return ""
         main_thread = dump.rpartition("(most recent call first):")[2].splitlines()
         frames = [line for line in main_thread if line.startswith("  File ")]
-        ours = (str(Path(__file__).parent), str(Path("arena", "ai", "registry.py")), "<frozen ")
+        ours = (
+            str(Path(__file__).parent),
+            str(Path("arena", "ai", "registry.py")),
+            "bot_files.py",
+            "<frozen ",
+        )
         start = next((at for at, line in enumerate(frames) if ours[0] in line), len(frames))
         own = [line for line in frames[:start] if not any(place in line for place in ours)]
         return (

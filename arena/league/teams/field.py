@@ -52,7 +52,11 @@ class Field:
             teams += [team] if team else rules.presets.values()
         if not teams:
             raise DataError("a field needs at least one team")
-        return cls(tuple(teams), trusted(agent, opponent, remote), Conditions.of("random", rules, map))
+        return cls(
+            tuple(teams),
+            (trusted(agent, remote), trusted(opponent, remote)),
+            Conditions.of("random", rules, map),
+        )
 
     def rival(self, number: int) -> Team | str:
         return self.rivals[number // 2 % len(self.rivals)]

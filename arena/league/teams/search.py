@@ -18,10 +18,10 @@ from arena.league.teams.changes import Build, Change, Hold, Workshop
 from arena.league.teams.field import Field, Outcome, Team, play_games
 
 ROUND = 256  # games
-_ON_TRIAL, _AT_ONCE = 36, 12  # changes in a round, and in one pair of games
+_ON_TRIAL, _AT_ONCE = 36, 16  # changes in a round, and in one pair of games
 # The evidence that a change needs. It grows, since a good team has more to lose by a lucky change than to gain.
-_FIRST_BAR, _BAR_A_ROUND, _LAST_BAR = 15.0, 0.15, 80.0
-_REJECT = -0.15  # of the bar
+_FIRST_BAR, _BAR_A_ROUND, _LAST_BAR = 30.0, 0.25, 100.0
+_REJECT = -0.1  # of the bar
 _LONG_BATTLE = 50
 
 
@@ -117,7 +117,11 @@ class Search:
     def _share_out(self) -> list[tuple[list[Build], list[_Trial]]]:
         """Two copies of the team, each with the changes that it got."""
         drawn = self._rng.sample(self._trials, min(_AT_ONCE, len(self._trials)))
-        self._rng.shuffle(halves := [drawn[::2], drawn[1::2]])
+        # A coin for each, among changes that all fit together. Even shares, or one change keeping another out,
+        # would set each against more of the others than it has beside it, and flatter it: most changes do harm.
+        halves: tuple[list[_Trial], ...] = ([], [])
+        for trial in self._made(drawn)[1]:
+            self._rng.choice(halves).append(trial)
         return [self._made(half) for half in halves]
 
     def _made(self, trials: list[_Trial]) -> tuple[list[Build], list[_Trial]]:

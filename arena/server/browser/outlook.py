@@ -112,9 +112,9 @@ def _options(view: View, far: bool) -> dict[str, Any]:
 def _ability(view: View, carried: AbilityInfo, cells: list[Any], walks: list[_Walk]) -> dict[str, Any]:
     rules, here = view.rules, cells[view.active]
     row = rules.ability_rows[rules.ability_index[carried.id] * RANKS + carried.rank - 1]
-    jumps = row["target"] == CELL
+    at_cell, jumps = row["target"] == CELL, row["jumps"]
     seen, hidden = reach.within(view, here, int(row["range"]))
-    probe = Action("ability", carried.id, to=here) if jumps else Action("ability", carried.id, view.active)
+    probe = Action("ability", carried.id, to=here) if at_cell else Action("ability", carried.id, view.active)
     blocked = view.refusal(probe)
     option: dict[str, Any] = carried._asdict() | {
         "refusal": str(blocked) if blocked and blocked.code not in _ABOUT_THE_AIM else None,
@@ -124,7 +124,7 @@ def _ability(view: View, carried: AbilityInfo, cells: list[Any], walks: list[_Wa
     }
     if option["refusal"]:
         return option
-    if jumps:
+    if at_cell:
         actions = [action for action in walks[0].legal if action.ability == carried.id]
     else:
         actions = [

@@ -163,8 +163,8 @@ def test_a_store_is_kept_from_a_second_run_and_a_strange_one_is_left_alone():
     with open_store(Path("busy")), pytest.raises(DataError, match="another run"), open_store(Path("busy")):
         pass
     with closing(sqlite3.connect("games.db")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(DataError, match="version 1, not 2"), open_store(Path()):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(DataError, match="version 2, not 3"), open_store(Path()):
         pass
     Path("games.db").write_text("my notes " * 100)
     with pytest.raises(DataError, match="not a database"), open_store(Path()):

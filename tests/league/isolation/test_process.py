@@ -10,14 +10,14 @@ from arena.league.executor import WorkerError
 from arena.league.isolation import process
 from arena.league.isolation.pool import hosts
 from arena.league.match import Pairing
-from arena.league.players import Limits, Player, isolated
+from arena.league.players import Limits, Player, player_of
 
 PATIENT = Limits(seconds=60, load_seconds=120)
 SHORT = Conditions.of(rules=arena.load_rules(turn_limit=8))
 
 
 def against_random(spec, limits=PATIENT, seed=0):
-    return Pairing((isolated(spec, limits), Player("random", "random")), SHORT, seed)
+    return Pairing((player_of(spec, limits), Player("random", "random")), SHORT, seed)
 
 
 def is_gone(pid):
@@ -116,7 +116,7 @@ def test_a_hang_on_import_is_a_timeout(write_bot):
 
 
 def test_two_bots_that_cannot_load_draw(write_bot):
-    broken = isolated(write_bot("broken", top="1 / 0"), PATIENT)
+    broken = player_of(write_bot("broken", top="1 / 0"), PATIENT)
     game = Pairing((broken, broken), SHORT, 0).play(0)
     assert (game.result, all(game.forfeits)) == ((None, "forfeit"), True)
 

@@ -27,8 +27,8 @@ export const actionIcon = (action) => action.ability ?? action.type;
 export function actionText(action, view, catalogue) {
   if (action.type === "end_turn") return "End turn";
   if (action.type === "move") return `Move to ${action.to}`;
-  const { name } = abilityAt(catalogue, { id: action.ability });
-  if (action.to) return `${name} to ${action.to}`;
+  const { name, jumps } = abilityAt(catalogue, { id: action.ability });
+  if (action.to) return `${name} ${jumps ? "to" : "at"} ${action.to}`;
   return action.target === view.active ? name : `${name} on ${unitName(view, action.target)}`;
 }
 

@@ -1,6 +1,6 @@
 // What is drawn on the board before anything happens: reach, paths, targets, forecasts and an AI's values.
 import { html } from "../../vendor/preact.js";
-import { percent, sameCell, span, whole } from "../words.js";
+import { abilityAt, percent, sameCell, span, whole } from "../words.js";
 import { inside } from "./effects.js";
 import { ALL_CELLS, CELL, Glyph, centre } from "./ground.js";
 import { Disc, sideOf } from "./tokens.js";
@@ -156,7 +156,7 @@ export function LineMarks({ scene, actions }) {
   if (!cells[0]) return null;
   const uses = actions.map((action) => {
     const from = cells.at(-1);
-    if (action.to) cells.push(action.to);
+    if (action.to && (!action.ability || abilityAt(scene.catalogue, { id: action.ability }).jumps)) cells.push(action.to);
     const to = action.to ?? (action.target === view.active ? from : view.units[action.target]?.at);
     return action.ability && to && { from, to, ability: action.ability };
   });
