@@ -20,9 +20,9 @@ const VETERANS = [
   ),
 ];
 const RECRUITS = [
-  unit("ripper", { dexterity: 1 }, 1, "inject_the_venom"),
-  unit("cleric", { dexterity: 1 }, 1, "hammer_of_the_gods"),
-  unit("heretic", { dexterity: 1 }, 1, "a_touch_of_evil"),
+  unit("slayer", { intellect: 1 }, 1, "die_by_the_sword"),
+  unit("sentinel", { dexterity: 1 }, 1, "the_punishment_due"),
+  unit("malefic", { dexterity: 1 }, 1, "family_tree"),
 ];
 
 export async function playGuided() {
