@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from scipy.optimize import milp
+from scipy.optimize import LinearConstraint, milp
 
 import arena
 from arena.ai.planner.programme import ENEMY, OPTION, STANCE, Programme
@@ -63,6 +63,23 @@ def test_the_solution_equals_brute_force_in_small_positions_of_real_games():
             assert_equals_brute_force(programme)
             checked += 1
     assert checked >= 20
+
+
+def test_a_solver_that_favours_other_optima_gives_the_same_plans(monkeypatch):
+    def backwards(costs, constraints, **options):
+        flipped = LinearConstraint(constraints.A[:, ::-1], constraints.lb, constraints.ub)
+        result = milp(costs[::-1], constraints=flipped, **options)
+        result.x = result.x[::-1]
+        return result
+
+    planner = arena.make_agent("planner")
+    programmes = [
+        planner.survey_turn(battle.view(battle.team_to_act)).programme(invests=True)
+        for battle, _ in itertools.islice(fighting_positions(5), 0, 300, 3)
+    ]
+    plans = [programme.solve() for programme in programmes]
+    monkeypatch.setattr("arena.ai.planner.programme.milp", backwards)
+    assert [programme.solve() for programme in programmes] == plans
 
 
 def test_a_whole_plan_is_legal_when_nothing_misses():

@@ -172,8 +172,9 @@ def test_a_store_is_kept_from_a_second_run_and_a_strange_one_is_left_alone():
     assert Path("games.db").read_text() == "my notes " * 100
 
 
-def test_a_stored_contest_of_version_1_opens():
-    shutil.copy(STORED / "contest-v1.sqlite", "games.db")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_contest_opens(version):
+    shutil.copy(STORED / f"contest-v{version}.sqlite", "games.db")
     with open_store(Path()) as store:
         plan, seed, finished = store.contest()
         games = [game for _, game in store.games()]
