@@ -123,17 +123,11 @@ def main() -> None:
     }
     summary = summarise(records)
     for row in summary["overall"]:
-        print(
-            "{name}: {battles} battles, {draw_rate:.1%} drawn, median {median_turns:g} turns, {ground_deaths:.1%} of deaths by the ground".format(
-                **row
-            )
-        )
+        print(f"{row['name']}: {row['battles']} battles, {row['draw_rate']:.1%} drawn, ", end="")
+        print(f"median {row['median_turns']:g} turns, {row['ground_deaths']:.1%} of deaths by the ground")
     for row in summary["presets"]:
-        print(
-            "{name} against the other presets: {score:.1%} ({interval[0]:.1%} to {interval[1]:.1%})".format(
-                **row
-            )
-        )
+        low, high = row["interval"]
+        print(f"{row['name']} against the other presets: {row['score']:.1%} ({low:.1%} to {high:.1%})")
     matches = (
         play_match("tactician", "greedy", 400, seed, rules=rules) for seed in range(plan.seed, plan.seed + 3)
     )
