@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 import aiohttp
 import engineio
@@ -110,7 +111,11 @@ class Client:
         socket.on("match:update", self._updates.put_nowait)
         auth = {"token": self.token} if self.token else self._first_auth
         try:
-            await socket.connect(self.url, auth=auth, transports=["websocket"], wait_timeout=ANSWER_SECONDS)
+            # The library drops a URL's path, under which a proxy may have put the server.
+            path = f"{urlsplit(self.url).path.rstrip('/')}/socket.io"
+            await socket.connect(
+                self.url, auth=auth, transports=["websocket"], socketio_path=path, wait_timeout=ANSWER_SECONDS
+            )
         except (socketio.exceptions.ConnectionError, ValueError, TypeError, TimeoutError):
             lost.set()
             error = refusals[0].get("data") if refusals and isinstance(refusals[0], dict) else None

@@ -1,11 +1,14 @@
 // The server's plain HTTP side: the catalogue, teams and replays.
 
+/** Where the server is. A proxy may have put it under a path. */
+export const home = new URL("../../", import.meta.url);
+
 /** A failure that a player should read about, as opposed to a fault in this code. */
 export const refusal = ({ message, ...details }) => Object.assign(new Error(message), details);
 
 export async function request(path, options) {
   try {
-    return await fetch(path, options);
+    return await fetch(new URL(`.${path}`, home), options);
   } catch {
     throw refusal({ code: "offline", message: "the server does not answer" });
   }

@@ -1,7 +1,7 @@
 // The socket: signing in, asking, and coming back after a lost connection.
 import { useLayoutEffect, useRef } from "../vendor/preact.js";
 import { io } from "../vendor/socket.io.js";
-import { refusal } from "./http.js";
+import { home, refusal } from "./http.js";
 import { kept, store } from "./store.js";
 import { sleep } from "./ui.js";
 
@@ -18,6 +18,7 @@ export const link = store({ epoch: 0, trouble: null });
 const troubled = (trouble) => link.set({ ...link.get(), trouble });
 
 const socket = io({
+  path: `${home.pathname}socket.io`,
   auth: (send) =>
     send(login?.auth ?? (token.get() ? { token: token.get() } : { guest: `${anyOf(FIRST)} ${anyOf(SECOND)}` })),
   transports: ["websocket", "polling"],

@@ -1,5 +1,6 @@
 // Values that any component can follow, and the few that outlive the page.
 import { useLayoutEffect, useState } from "../vendor/preact.js";
+import { home } from "./http.js";
 
 export function store(value) {
   const followers = new Set();
@@ -24,7 +25,8 @@ export function useStore(source) {
 
 /** A store that is kept in the browser, where the browser allows it. */
 export function kept(name, initial) {
-  const key = `arena.v1.${name}`;
+  // Two servers under one host must not get each other's tokens.
+  const key = `arena.v1.${home.pathname.slice(1)}${name}`;
   let value = initial;
   try {
     value = JSON.parse(localStorage.getItem(key)) ?? initial;

@@ -2,7 +2,7 @@
 import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 import { Floor, VIEW_BOX, Walls } from "../battle/ground.js";
 import { Tokens } from "../battle/tokens.js";
-import { loadCatalogue } from "../http.js";
+import { home, loadCatalogue } from "../http.js";
 import { call, link, mention } from "../net.js";
 import { chosenTeam, hasPlayed, useStore } from "../store.js";
 import { Dialog, Icon, Waiting, attempt, copy, useLoad, useTick, useTitle } from "../ui.js";
@@ -59,7 +59,7 @@ function Queue({ team, lobby, onClose }) {
 
 function Invitation({ team, map, onClose }) {
   const { data, error } = useLoad(() => call("invite:create", { team, map }), []);
-  const address = data && `${location.origin}/#/join/${data.code}`;
+  const address = data && `${home}#/join/${data.code}`;
   const withdraw = () => mention("invite:cancel").then(onClose);
   return html`<${Dialog} title="Play a friend" onClose=${onClose}>
     <p>Send this link. The match starts as soon as your friend accepts, within an hour.</p>
@@ -154,7 +154,7 @@ export default function Lobby() {
     ${OpenDialog && html`<${OpenDialog} ...${{ choices, team, lobby }} map=${mapToSend(choices)} onClose=${() => setDialog(null)} />`}
     <footer>
       The rules are those of FOTM by Maksim Nasonov. Icons by Lorc, Delapouite and others at game-icons.net, CC BY 3.0.${" "}
-      <a href="/web/vendor/LICENCES.txt">Licences</a>
+      <a href="web/vendor/LICENCES.txt">Licences</a>
     </footer>
   </div>`;
 }

@@ -1,7 +1,7 @@
 // A replay at an address: #/replay/MATCH/STEP/SIDE, or #/replay/file for one from disk.
 import { html } from "../../vendor/preact.js";
 import { ReplayViewer } from "../battle/replay.js";
-import { refusal, request } from "../http.js";
+import { home, refusal, request } from "../http.js";
 import { call } from "../net.js";
 import { store } from "../store.js";
 import { Waiting, copy, download, useLoad } from "../ui.js";
@@ -24,7 +24,7 @@ export default function Replays({ path: [match = "", step = "0", side = "both"] 
   const [file, { agents, levels }] = data;
   const tools = (at) =>
     match !== "file" &&
-    html`<button class="quiet" onClick=${() => copy(`${location.origin}/#/replay/${match}/${at.step}/${at.side}`)}>Copy link</button>
+    html`<button class="quiet" onClick=${() => copy(`${home}#/replay/${match}/${at.step}/${at.side}`)}>Copy link</button>
       <button class="quiet" onClick=${() => download(`arena-${match}.json`, file)}>Download</button>`;
   return html`<${ReplayViewer}
     key="${step}/${side}"
