@@ -35,6 +35,8 @@ MAX_DEPTH = 16
 LINGER = 0.5
 
 _EVENT = re.compile(r"(?:2|5[0-9]{1,3}-)([0-9]{0,15})")
+# Some proxies forward "203.0.113.8:51234" or "[2001:db8::1]:51234".
+_PORT = re.compile(r"^(?:([0-9.]+)|\[(.+)\])(?::[0-9]+)?$")
 _HEARTBEAT_AND_UPGRADE = frozenset({"1", "2probe", "3", "5"})
 _JSON = SimpleNamespace(loads=orjson.loads, dumps=lambda value, **_: orjson.dumps(value).decode())
 
@@ -279,7 +281,7 @@ class Transport(socketio.AsyncServer):
         hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
         while hops and any(address in network for network in self._settings.trusted_proxies):
             try:
-                address = ipaddress.ip_address(hops.pop().strip())
+                address = ipaddress.ip_address(_PORT.sub(r"\1\2", hops.pop().strip()))
             except ValueError:
                 break
         address = getattr(address, "ipv4_mapped", None) or address

@@ -56,6 +56,10 @@ class PostgreSQL:
         if self.user:
             shutil.chown(folder, self.user)
         self.run("initdb", "-D", folder, "-U", "arena", "-A", "trust", "-E", "UTF8", "--no-sync")
+        (folder / "pg_hba.conf").write_text(
+            "host all arena 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 md5\n"
+        )
+        self.address = ("-h", "127.0.0.1", "-p", self.port, "-U", "arena")
 
     def run(self, program, *arguments):
         command = [self.programs / program, *map(str, arguments)]
@@ -68,9 +72,12 @@ class PostgreSQL:
     def stop(self):
         self.run("pg_ctl", "stop", "-D", self.folder, "-m", "immediate")
 
-    def new_database(self):
+    def sql(self, statement):
+        self.run("psql", *self.address, "-c", statement, "postgres")
+
+    def new_database(self, encoding="UTF8"):
         name = f"test_{secrets.token_hex(4)}"
-        self.run("createdb", "-h", "127.0.0.1", "-p", self.port, "-U", "arena", name)
+        self.run("createdb", *self.address, "-E", encoding, "--locale", "C", "-T", "template0", name)
         return f"postgresql://arena@127.0.0.1:{self.port}/{name}"
 
 

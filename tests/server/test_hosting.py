@@ -68,6 +68,7 @@ def test_the_migrations_build_the_schema_on_a_durable_private_file(tmp_path):
         assert compare_metadata(context, schema.metadata) == []
         assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert db.exec_driver_sql("PRAGMA synchronous").scalar() == 2
+        assert db.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
     assert os.name != "posix" or (tmp_path / "a b.db").stat().st_mode & 0o077 == 0
 
 

@@ -118,6 +118,19 @@ async def test_a_bot_agrees_to_a_rematch_at_once_and_history_is_newest_first(lab
     assert [played["match"] for played in (await ann.ok("history:get", offset=1))["matches"]] == [first]
 
 
+async def test_a_rematch_keeps_the_teams_that_the_lot_gave(lab):
+    await lab.node()
+    ann = await lab.player()
+    match = (await ann.ok("match:bot", agent="random", team="random", bot_team="random"))["match"]
+    lineups = []
+    for _ in range(2):
+        await ann.ok("match:resign", match=match)
+        units = (await ann.ok("match:replay", match=match))["replay"]["start"]["units"]
+        lineups.append([(unit["role"], unit["attributes"], unit["abilities"]) for unit in units])
+        match = (await ann.ok("match:rematch", match=match))["match"]
+    assert lineups[1] == lineups[0][3:] + lineups[0][:3] != lineups[0]
+
+
 async def test_chat_names_its_real_sender_and_stays_in_its_room(lab):
     await lab.node()
     ann, bob = await lab.match()

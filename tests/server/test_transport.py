@@ -223,6 +223,20 @@ async def test_a_forwarded_address_is_believed_only_from_a_trusted_proxy(lab, se
     assert node.sessions.of(ann.id)[0].connection.address == believed
 
 
+@pytest.mark.parametrize(
+    ("hop", "address"),
+    [
+        ("203.0.113.8:51234", "203.0.113.8"),
+        ("[2001:db8::1]:51234", "2001:db8::"),
+        ("[2001:db8::1]", "2001:db8::"),
+    ],
+)
+async def test_a_forwarded_address_may_have_a_port(lab, hop, address):
+    node = await lab.node(**BEHIND_PROXY)
+    ann = await lab.player(headers=coming_from(hop))
+    assert node.sessions.of(ann.id)[0].connection.address == address
+
+
 async def test_a_large_message_is_refused_and_a_huge_one_closes_the_connection(lab):
     await lab.node()
     ann = await lab.player()

@@ -1,6 +1,5 @@
 """Teams, which the server checks whenever a client names one."""
 
-import secrets
 from typing import Any
 
 import arena
@@ -27,9 +26,7 @@ def choose_team(node: Node, choice: Choice) -> Choice:
     presets = node.rules.presets
     if isinstance(choice, dict):
         return _checked(node, choice)
-    if choice is None:
-        return secrets.choice(list(presets))
-    if choice != "random" and choice not in presets:
+    if choice is not None and choice != "random" and choice not in presets:
         raise RefusedError(Code.BAD_TEAM, f"no preset is called {choice[:40]!r}; try {', '.join(presets)}")
     return choice
 

@@ -131,8 +131,10 @@ def log_out(db: Connection, user_id: str, token: str | None) -> None:
 
 
 def _revoke(db: Connection, user_id: str, *which: Any) -> None:
-    gone = db.scalars(delete(tokens).where(tokens.c.user_id == user_id, *which).returning(tokens.c.hash))
-    notices.post(db, "session_ended", user=user_id, reason="logged_out", hashes=gone.all())
+    theirs = (tokens.c.user_id == user_id, *which)
+    gone = db.scalars(select(tokens.c.hash).where(*theirs)).all()
+    db.execute(delete(tokens).where(*theirs))
+    notices.post(db, "session_ended", user=user_id, reason="logged_out", hashes=gone)
 
 
 def remove(db: Connection, user_id: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL
 
 from arena.errors import ArenaError
-from arena.server.store.connect import is_sqlite, libpq_url
+from arena.server.store.connect import is_sqlite, libpq_parameters
 
 
 def back_up(url: URL, target: Path) -> None:
@@ -41,9 +41,12 @@ def _copy_sqlite(url: URL, target: Path) -> None:
 def _dump_postgresql(url: URL, target: Path) -> None:
     if shutil.which("pg_dump") is None:
         raise ArenaError("backing up PostgreSQL needs its pg_dump program on the PATH")
+    from psycopg.conninfo import make_conninfo
+
     # The password stays off the command line, which other users can read.
-    secret = {"PGPASSWORD": url.password} if url.password else {}
-    public = libpq_url(url._replace(password=None))
+    parameters = libpq_parameters(url)
+    secret = {"PGPASSWORD": password} if (password := parameters.pop("password", None)) else {}
+    public = make_conninfo(**parameters)
     command = ["pg_dump", "--format=custom", "--no-password", f"--file={target}", f"--dbname={public}"]
     done = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True, check=False)
     if done.returncode:

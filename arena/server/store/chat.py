@@ -26,7 +26,9 @@ def say(db: Connection, user_id: str, match_id: str | None, text: str) -> None:
         raise RefusedError(Code.NOT_IN_MATCH, "only a match's players may write in its chat")
     throttles.count(db, f"chat:{user_id}", LINES_PER_10_SECONDS, 10, "chat messages")
     line = insert(chat).values(room=match_id or _LOBBY, user_id=user_id, text=text, at=time.time())
-    notices.post(db, "chat", line_id=db.scalar(line.returning(chat.c.id)))
+    key = db.execute(line).inserted_primary_key
+    assert key is not None
+    notices.post(db, "chat", line_id=key.id)
 
 
 _LINES = select(users, chat.c.id.label("line"), chat.c.room, chat.c.text, chat.c.at).join(chat)

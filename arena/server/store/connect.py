@@ -16,6 +16,16 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspe
 from arena.errors import ArenaError, MissingExtraError
 
 _LOCK_ID = int.from_bytes(b"arena")
+_LIBPQ_DEFAULTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
+# Set after connecting, since a pooler refuses `options`; any that the URL's `options` give stand.
+# The second frees the locks of a node that froze or was cut off inside a transaction.
+_SET_TIMEOUTS = """SELECT set_config(name, '10s', false) FROM pg_settings
+WHERE name IN ('lock_timeout', 'idle_in_transaction_session_timeout') AND source <> 'client'"""
 
 
 def parse_url(text: str) -> URL:
@@ -41,8 +51,10 @@ def is_sqlite(url: URL) -> bool:
     return url.drivername == "sqlite"
 
 
-def libpq_url(url: URL) -> str:
-    return url.set(drivername="postgresql").render_as_string(hide_password=False)
+def libpq_parameters(url: URL) -> dict[str, Any]:
+    """For every connection to PostgreSQL. A URL would not do: SQLAlchemy writes one that libpq reads otherwise."""
+    _, given = url.get_dialect()().create_connect_args(url)
+    return _LIBPQ_DEFAULTS | dict(given) | {"client_encoding": "utf8"}
 
 
 def open_engine(url: URL, *, writing: bool) -> Engine:
@@ -53,19 +65,21 @@ def open_engine(url: URL, *, writing: bool) -> Engine:
         "hide_parameters": True,
     }
     if not is_sqlite(url):
-        # The second timeout frees the locks of a node that froze or was cut off inside a transaction.
-        limits = "-c lock_timeout=10s -c idle_in_transaction_session_timeout=10s"
-        return create_engine(
-            url,
-            isolation_level="READ COMMITTED" if writing else "REPEATABLE READ",
-            connect_args={"connect_timeout": 5, "options": f"{limits} {url.query.get('options', '')}"},
-            **options,
-        )
+        level = "READ COMMITTED" if writing else "REPEATABLE READ"
+        engine = create_engine(url, isolation_level=level, connect_args=libpq_parameters(url), **options)
+
+        @event.listens_for(engine, "connect")
+        def set_timeouts(connection: Any, _: Any) -> None:
+            connection.execute(_SET_TIMEOUTS)
+            connection.commit()
+
+        return engine
     engine = create_engine(url, connect_args={"isolation_level": None, "timeout": 10}, **options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        # On macOS, only `fullfsync` gets a commit past the drive's cache.
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")
@@ -97,6 +111,8 @@ def transaction(url: URL, *, create: bool = False) -> Iterator[Connection]:
             tables = inspect(db).get_table_names()
             if tables and "arena_version" not in tables:
                 raise ArenaError(f"{name} holds another program's tables; give Arena a database of its own")
+            if not tables and not is_sqlite(url):
+                _check_encoding(db, url)
             _migrate(db)
             yield db
     except exc.DBAPIError as error:
@@ -105,6 +121,15 @@ def transaction(url: URL, *, create: bool = False) -> Iterator[Connection]:
         raise ArenaError(f"the database {name} was written by a newer Arena ({error})") from None
     finally:
         engine.dispose()
+
+
+def _check_encoding(db: Connection, url: URL) -> None:
+    # SQL_ASCII keeps whatever bytes it is given.
+    if (encoding := db.exec_driver_sql("SHOW server_encoding").scalar()) not in ("UTF8", "SQL_ASCII"):
+        raise ArenaError(
+            f"the database {url.database} is in {encoding}, which cannot hold every player's name; "
+            "make one with `createdb --encoding UTF8 --template template0`"
+        )
 
 
 def alembic_config(db: Connection) -> alembic.config.Config:

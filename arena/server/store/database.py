@@ -14,6 +14,7 @@ from arena.server import metrics
 from arena.server.refusals import Code, RefusedError
 from arena.server.store import connect, hints, moves
 from arena.server.store.moves import Move
+from arena.server.store.watchdog import Watchdog
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,6 +24,7 @@ MAX_GROUP = 200
 # Under load, commits start at least this far apart, so that more writes share each one's cost.
 COMMIT_GAP = 0.004
 _OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, sqlite3.OperationalError)
+_UNTRANSLATABLE = "22P05"  # PostgreSQL's code for a character that the database's encoding lacks
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Database:
         self._loop = asyncio.get_running_loop()
         self._reading = connect.open_engine(url, writing=False)
         self._writing = connect.open_engine(url, writing=True)
+        self._watchdog = None if connect.is_sqlite(url) else Watchdog(self._reading, self._writing)
         self._readers = ThreadPoolExecutor(3, thread_name_prefix="reader")
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="writer")
         self._waiting: list[tuple[Work, asyncio.Future[Any]]] = []
@@ -52,6 +55,8 @@ class Database:
                     return job(db, *args, **kwargs)
             except _OUTAGES as error:
                 raise self._unavailable(error) from None
+            except exc.DataError as error:
+                raise _explained(error) from None
 
         self._check_open()
         return await self._loop.run_in_executor(self._readers, run)
@@ -74,6 +79,8 @@ class Database:
         for pool, engine in ((self._readers, self._reading), (self._writer, self._writing)):
             pool.shutdown(wait=False, cancel_futures=True)
             engine.dispose()
+        if self._watchdog is not None:
+            self._watchdog.close()
 
     def _check_open(self) -> None:
         if self._closed:
@@ -140,15 +147,25 @@ class Database:
         return RefusedError(Code.UNAVAILABLE, "the server cannot reach its database; try again")
 
 
+def _explained(error: Exception) -> Exception:
+    if getattr(getattr(error, "orig", None), "sqlstate", None) == _UNTRANSLATABLE:
+        return RefusedError(
+            Code.MALFORMED, "this server's database is not in UTF-8, and cannot hold that text"
+        )
+    return error
+
+
 def _isolated(db: Connection, job: Callable[[Connection], Any]) -> Any:
     """The job's result, or its exception with its writes undone and the rest of the group untouched."""
     db.exec_driver_sql("SAVEPOINT job")
     try:
         result = job(db)
-    except _OUTAGES:
-        raise
     except Exception as error:
+        # SQLite's driver raises the same class for a statement that it cannot run as for a failed disk.
+        is_its_own = getattr(getattr(error, "orig", None), "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+        if isinstance(error, _OUTAGES) and not is_its_own:
+            raise
         db.exec_driver_sql("ROLLBACK TO SAVEPOINT job")
-        result = error
+        result = _explained(error)
     db.exec_driver_sql("RELEASE SAVEPOINT job")
     return result

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import orjson
 from sqlalchemy import URL, Connection
 
-from arena.server.store.connect import libpq_url
+from arena.server.store.connect import libpq_parameters
 
 # A NOTIFY holds 8,000 bytes.
 _PER_HINT = 200
@@ -33,17 +33,21 @@ def listen(
     loop = asyncio.get_running_loop()
 
     def run() -> None:
+        has_complained = False
         while not stop.is_set():
             try:
-                with psycopg.connect(libpq_url(url), autocommit=True, connect_timeout=5) as connection:
+                with psycopg.connect(**libpq_parameters(url), autocommit=True) as connection:
                     connection.execute("LISTEN arena")
+                    has_complained = False
                     while not stop.is_set():
                         for hint in connection.notifies(timeout=1):
                             sender, moved, posted = orjson.loads(hint.payload)
                             if sender != node_id and not stop.is_set():
                                 loop.call_soon_threadsafe(on_hint, moved, posted)
             except (psycopg.Error, ValueError) as error:
-                log.debug("not hearing other nodes: %s", error)
+                if not has_complained and not stop.is_set():
+                    log.warning("not hearing other nodes: %s", str(error).partition("\n")[0])
+                has_complained = True
                 stop.wait(1)
 
     threading.Thread(target=run, name="hints", daemon=True).start()

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, Select, bindparam, insert, select, updat
 import arena
 from arena.engine.terrain.maps import CLASSIC, make_map
 from arena.errors import DataError
+from arena.league.teams.changes import Hold, Workshop
 from arena.server import ratings
 from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
@@ -89,6 +90,15 @@ def _seat(db: Connection, side: Human | Bot) -> dict[str, Any]:
     return who | {"choice": side.choice, "mu": mu, "sigma": sigma}
 
 
+def _settled(choice: Choice, rules: arena.Rules) -> Choice:
+    """The team that the lot gives, so that a rematch has the same."""
+    if choice is None and rules.presets:
+        return secrets.choice(list(rules.presets))
+    if choice in (None, "random"):
+        return {"units": Workshop(rules, Hold(), (), secrets.randbits(63)).start(None)}
+    return choice
+
+
 _SEAT_USER = update(users).where(users.c.id == bindparam("user")).values(live_match=bindparam("match"))
 
 
@@ -103,6 +113,7 @@ def start(
 ) -> str:
     """Seat both sides, in order of team, and return the match's id."""
     match_id, now = secrets.token_hex(8), time.time()
+    sides = [replace(side, choice=_settled(side.choice, terms.rules)) for side in sides]
     rows = [_seat(db, side) | {"match_id": match_id, "team": team} for team, side in enumerate(sides)]
     try:
         # The map is public, so it comes from a seed of its own and says nothing about the dice.
@@ -144,7 +155,8 @@ def load(db: Connection, match_id: str, from_seq: int = 0) -> Stored:
     return Stored(row, db.execute(_SEATS, key).all(), moves.since(db, match_id, from_seq))
 
 
-_END = update(matches).where(matches.c.id == bindparam("match")).returning(matches.c.kind)
+_END = update(matches).where(matches.c.id == bindparam("match"))
+_KIND = select(matches.c.kind).where(matches.c.id == bindparam("match"))
 _CHANGE_USER = update(users).where(users.c.id == bindparam("user"))
 _CHANGE_SEAT = update(seats).where(seats.c.match_id == bindparam("match"), seats.c.team == bindparam("side"))
 
@@ -154,10 +166,10 @@ def finish(db: Connection, last: Move, result: arena.Result) -> bool:
     if not moves.append(db, [last])[0]:
         return False
     key = {"match": last.match_id}
-    kind = db.scalar(_END, key | {"ended_at": time.time(), "winner": result.winner, "reason": result.reason})
+    db.execute(_END, key | {"ended_at": time.time(), "winner": result.winner, "reason": result.reason})
     both = db.execute(_SEATS, key).all()
     nobody_played = result.reason == "abandoned" and result.winner is None
-    rated = kind == "queue" and not nobody_played
+    rated = db.scalar(_KIND, key) == "queue" and not nobody_played
     # A user has one live seat, so the rating they sat down with is still theirs.
     after = (
         ratings.after_match([Rating(seat.mu, seat.sigma) for seat in both], result.winner) if rated else []

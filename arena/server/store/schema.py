@@ -95,7 +95,7 @@ seats = Table(
     _required("bot", Boolean),
     # For the server's own bots: the registry's name and its settings.
     Column("agent", JSON(none_as_null=True)),
-    # The team as it was asked for, kept for a rematch. It is secret, since it gives away the abilities.
+    # The team, kept for a rematch. It is secret, since it gives away the abilities.
     Column("choice", JSON(none_as_null=True)),
     Column("mu", Double),
     Column("sigma", Double),
