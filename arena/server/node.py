@@ -7,12 +7,13 @@ import pkgutil
 import secrets
 import threading
 import time
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, Concatenate
 
 from aiohttp import web
 from sqlalchemy import URL
+from sqlalchemy import Connection as Db
 
 import arena
 from arena.abilities.loading import stored_rules
@@ -25,7 +26,7 @@ from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import Session, Sessions
 from arena.server.settings import Settings
 from arena.server.store import connect, hints, matches, nodes, notices, queue
-from arena.server.store.database import Database
+from arena.server.store.database import Database, P, T
 from arena.server.transport import MAX_FRAME, Connection, Transport
 
 NOTICE_POLL_SECONDS = 1.0
@@ -114,8 +115,19 @@ class Node:
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())  # In case it was cancelled before it began.
 
+    def write_for_present(
+        self, job: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[T]:
+        """A write after which the queue may be paired. It first drops those who left, perhaps in an outage."""
+
+        def run(db: Db) -> T:
+            queue.drop_absent(db, self.id, self.sessions.is_searching)
+            return job(db, *args, **kwargs)
+
+        return self.db.write(run)
+
     async def beat(self) -> None:
-        outage = await self.db.write(nodes.beat, self.id, len(self.sessions.by_user))
+        outage = await self.write_for_present(nodes.beat, self.id, len(self.sessions.by_user))
         self.last_beat = time.monotonic()
         if outage:
             log.info("no node ran for %.0f s; turn clocks are extended by as much", outage)
@@ -174,9 +186,8 @@ class Node:
 
     def closed(self, session: Session) -> None:
         self.sessions.remove(session)
-        if session.queued and not self.sessions.of(session.user_id) and not self._stopping.is_set():
-            # Asked for now, not in a task, so that it comes before any `queue:join` after a reconnect.
-            left = self.db.write(queue.leave, session.user_id, self.id)
+        if session.queued and not self._stopping.is_set():
+            left = self.db.write(queue.drop_absent, self.id, self.sessions.is_searching)
             self.spawn(asyncio.wait_for(left, None))
 
 

@@ -10,7 +10,7 @@ from arena.server import metrics
 from arena.server.match import Match
 from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import tell
-from arena.server.store import matches, moves
+from arena.server.store import matches, moves, settling
 from arena.server.store.matches import Stored
 from arena.server.store.moves import Cause, Move
 
@@ -192,7 +192,7 @@ class Referee:
         return await self._finish(match, move, result)
 
     async def _finish(self, match: Match, last: Move, result: arena.Result) -> bool:
-        finished = await self._node.db.write(matches.finish, last, result)
+        finished = await self._node.db.write(settling.finish, last, result)
         if finished:
             metrics.ACTIONS.inc()
             metrics.FINISHED.labels(result.reason).inc()

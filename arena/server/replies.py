@@ -28,6 +28,7 @@ class Standing(Player):
     wins: int
     draws: int
     losses: int
+    provisional: bool = Field(description="The rating rests on too few matches to be ranked.")
 
 
 class Result(Reply):

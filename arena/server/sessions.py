@@ -35,12 +35,14 @@ class Sessions:
         self.in_lobby.discard(session)
         if others := [other for other in self.of(session.user_id) if other is not session]:
             self.by_user[session.user_id] = others
-            others[0].queued |= session.queued
         else:
             self.by_user.pop(session.user_id, None)
 
     def of(self, user_id: str | None) -> list[Session]:
         return self.by_user.get(user_id or "", [])
+
+    def is_searching(self, user_id: str) -> bool:
+        return any(session.queued for session in self.of(user_id))
 
     def watch(self, session: Session, match_id: str | None) -> None:
         """A session watches one match at most."""

@@ -16,7 +16,8 @@ from arena.abilities.loading import DATA
 from arena.abilities.teams import open_abilities
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
-from arena.server.store import accounts, connect, matches, moves
+from arena.server.referee import END_TURN
+from arena.server.store import accounts, connect, matches, moves, settling
 
 OUTSIDE_BOT = str(Path(__file__).parents[2] / "examples/first_bot.py")
 
@@ -139,8 +140,10 @@ class Inputs:
                     matches.Human(accounts.create_guest(db, f"Guest {number}")[0]),
                 ]
                 match = matches.start(db, terms, "queue", sides)
-                ending = moves.Move(match, 1, number % 2, None, moves.Cause.ENDING.value, 0, 0)
-                matches.finish(db, ending, arena.Result(1 - number % 2, "resigned"))
+                turns = [moves.Move(match, 1 + team, team, str(END_TURN), "choice", 0, 0) for team in (0, 1)]
+                moves.append(db, turns)
+                ending = moves.Move(match, 3, number % 2, None, moves.Cause.ENDING.value, 0, 0)
+                settling.finish(db, ending, arena.Result(1 - number % 2, "resigned"))
         return file, token
 
 

@@ -69,12 +69,39 @@ def test_two_browsers_meet_in_the_queue_and_their_markup_stays_text(visit, expec
         player.press("Chat")
     say("<b onclick=alert(3)>gg</b>")
 
+    waiting = {ann, bob}
+    while waiting:
+        for player in (ann, bob):
+            if player.page.locator(rig.MY_TURN).count():
+                player.end_turn()
+                waiting.discard(player)
     ann.resign()
     expect(bob.page.locator("dialog.result")).to_contain_text(re.compile(r"Victory.*Rating \d+ \(\+"))
     assert bob.page.locator("img, main script, [onclick]").count() == 0
     bob.follow("Lobby")
     for box in ("Leaderboard", "Your history"):
         expect(bob.page.get_by_role("region", name=box)).to_contain_text(MARKUP)
+
+
+def test_a_guest_in_a_match_cannot_log_in_and_leave_it_to_nobody(visit, expect):
+    ann = visit()
+    ann.play_bot("random")
+    ann.page.click("a.me")
+    form = ann.page.get_by_role("form", name="Log in")
+    form.get_by_label("Name").fill("Somebody")
+    form.get_by_label("Password").fill("correct horse")
+    ann.press("Log in")
+    expect(ann.page.get_by_text("finish or resign your match first")).to_be_visible()
+
+
+def test_a_visitor_whose_drawn_name_is_registered_gets_in(visit, expect):
+    owner = visit()
+    assert owner.send("account:register", {"name": "Amber Adder", "password": "correct horse"})["ok"]
+    visitor = visit()
+    visitor.page.wait_for_selector(".level")
+    visitor.context.add_init_script("localStorage.removeItem('arena.v1.token'); Math.random = () => 0")
+    visitor.page.reload()
+    expect(visitor.page.locator("a.me")).to_contain_text("Amber Adder 0")
 
 
 def test_a_friend_joins_by_link_on_the_chosen_map_and_a_third_watches(visit, expect):

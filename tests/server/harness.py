@@ -158,6 +158,15 @@ async def to_act(*players):
     return mover, waiter, mover.updates[-1]
 
 
+async def open_the_match(*players):
+    """End turns until each has played one, so that the match counts."""
+    waiting = set(players)
+    while waiting:
+        mover, _, update = await to_act(*players)
+        assert (await mover.act(update))["ok"]
+        waiting.discard(mover)
+
+
 class Process:
     """`arena serve`, as a host runs it."""
 
@@ -242,10 +251,10 @@ class Lab:
         address = f"{url or self.url}/socket.io/?EIO=4&transport=websocket"
         return await self.http.ws_connect(address, **options)
 
-    async def player(self, guest="Ann", *, url=None, headers=None, **auth):
+    async def player(self, guest="Ann", *, url=None, headers=None, bot=False, **auth):
         player = Player(await self.websocket(url, headers=headers))
         self.players.append(player)
-        await player.sign_in(auth or {"guest": guest})
+        await player.sign_in(auth or {"guest": guest, "bot": bot})
         return player
 
     async def turned_away(self, *arguments, **options):

@@ -6,7 +6,7 @@ import argon2
 import pytest
 
 from arena.server import signin
-from tests.server.harness import Player
+from tests.server.harness import Player, open_the_match
 
 PASSWORD = "correct horse"
 
@@ -30,6 +30,7 @@ async def test_names_may_be_in_any_script_and_stay_text(lab):
 async def test_registering_keeps_everything(lab):
     node = await lab.node()
     ann, bob = await lab.match()
+    await open_the_match(ann, bob)
     await bob.ok("match:resign", match=bob.updates[0]["match"])
     team = (await ann.ok("teams:save", team=next(iter(node.rules.presets.values()))))["team"]
     before = (await ann.ok("account:get"))["player"]

@@ -45,7 +45,7 @@ class Regular(Client):
         action = self.rng.choice(update["legal"])
         try:
             # Short matches, so that kills also land among pairings and settlements.
-            if self.rng.random() < 0.03:
+            if update["view"]["turn"] > 8 and self.rng.random() < 0.1:
                 await self.call("match:resign", {"match": update["match"]})
                 return
             await self.call("match:act", {"match": update["match"], "seq": update["seq"], "action": action})
@@ -103,17 +103,20 @@ async def survive_kills(lab, servers):
     for regular in regulars:
         assert regular.acknowledged.items() <= stored.items()
         assert regular.results.items() <= ended.items()
-    assert {result["reason"] for result in ended.values()}.isdisjoint({None, "abandoned"})
+    assert {result["reason"] for result in ended.values()}.isdisjoint({None, "abandoned", "aborted"})
     assert lab.sql("SELECT * FROM moves WHERE cause = 'clock'") == []
 
     # Settling each match once, in order, must give exactly the ratings that the server has.
-    expected, games = {}, Counter()
+    expected, games, meetings = {}, Counter(), Counter()
     seats = lab.sql(
         "SELECT id, user_id, mu, sigma FROM matches JOIN seats ON id = match_id ORDER BY ended_at, id, team"
     )
     for both in zip(seats[::2], seats[1::2], strict=True):
         before = [expected.get(s.user_id, ratings.NEWCOMER) if s.user_id else (s.mu, s.sigma) for s in both]
-        for seat, rating in zip(both, ratings.after_match(before, ended[both[0].id]["winner"]), strict=True):
+        people = frozenset(seat.user_id for seat in both)
+        after = ratings.after_match(before, ended[both[0].id]["winner"], meetings[people])
+        meetings[people] += None not in people
+        for seat, rating in zip(both, after, strict=True):
             expected[seat.user_id] = rating
             games[seat.user_id] += 1
     for user, mu, played in lab.sql("SELECT id, mu, wins + draws + losses FROM users"):

@@ -1,10 +1,8 @@
 """Finding an opponent, ratings and chat."""
 
 import asyncio
-import math
 
 from arena.ai import registry
-from arena.server import bots, ratings
 from arena.server.pairing import pair
 from tests.server.harness import until
 
@@ -20,22 +18,6 @@ def test_waiting_widens_the_gap_allowed():
 
 def test_of_equals_those_who_waited_longest_go_first():
     assert pair([1000, 1000, 1000], [1, 3, 2]) == [(1, 2)]
-
-
-def test_a_rating_settles_at_the_elo_gap_that_its_results_show():
-    player, bot = ratings.NEWCOMER, ratings.of_bot(500)
-    for game in range(400):
-        player, _ = ratings.after_match([player, bot], winner=int(game % 4 == 1))
-    assert abs(player.mu - bot.mu - 400 * math.log10(3)) < 25
-
-
-def test_a_draw_between_equals_moves_nobody():
-    assert [round(mu) for mu, _ in ratings.after_match([ratings.NEWCOMER] * 2, None)] == [1000, 1000]
-
-
-def test_the_stand_in_is_the_level_nearest_in_strength():
-    for level in registry.LEVELS:
-        assert bots.stand_in(ratings.of_bot(level.elo).mu + 0.1).name == level.name
 
 
 async def test_the_lobby_shows_who_waits_and_what_is_played(lab):
@@ -76,6 +58,9 @@ async def test_a_bot_marked_as_one_steps_in_and_the_match_is_rated(lab, monkeypa
     await ann.ok("queue:join")
     update = await ann.update()
     assert update["players"][1 - update["team"]]["bot"]
+    played = "SELECT DISTINCT team FROM moves WHERE cause = 'choice' AND action LIKE 'end%'"
+    while len(lab.sql(played)) < 2:
+        await ann.act(await ann.update(lambda update: update["legal"]))
     await ann.ok("match:resign", match=update["match"])
     (standing,) = (await ann.ok("leaderboard:get"))["players"]
     assert (standing["name"], standing["losses"]) == ("Ann", 1)

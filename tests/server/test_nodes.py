@@ -7,7 +7,7 @@ import pytest
 
 from arena.server.store import connect
 from arena.server.store.backup import back_up
-from tests.server.harness import at_random, to_act, until
+from tests.server.harness import at_random, open_the_match, to_act, until
 
 
 @pytest.fixture
@@ -45,6 +45,7 @@ async def test_of_two_racing_actions_one_is_stored(lab):
             *(tab.act(update, a) for tab, a in zip(tabs[mover], quiet, strict=False))
         )
         assert sum(answer["ok"] for answer in answers) == 1
+    await open_the_match(*players)
     resigned = await asyncio.gather(
         *(player.call("match:resign", match=update["match"]) for player in players)
     )

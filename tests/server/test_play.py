@@ -9,7 +9,7 @@ import pytest
 import arena
 from arena.ai import registry
 from arena.league.replay import Replay
-from tests.server.harness import END_TURN, at_random, to_act, until
+from tests.server.harness import END_TURN, at_random, open_the_match, to_act, until
 
 
 def replayed(data):
@@ -132,6 +132,7 @@ async def test_losing_the_connection_loses_nothing(lab):
 async def test_resigning_ends_the_match_once(lab):
     await lab.node()
     mover, waiter, update = await to_act(*await lab.match())
+    await open_the_match(mover, waiter)
     await waiter.ok("match:resign", match=update["match"])
     last = await mover.update(lambda update: update["result"])
     assert last["result"] == {"winner": update["team"], "reason": "resigned"}
@@ -164,9 +165,13 @@ async def test_the_clock_passes_turns_until_the_match_is_abandoned(lab):
 
 
 async def test_a_match_that_both_abandon_has_no_winner_and_is_not_rated(lab):
-    await lab.node(turn_seconds=0.01, missed_turns=4)
+    node = await lab.node(missed_turns=4)
     preset = next(iter(arena.load_rules().presets))
-    ann, _ = await lab.match(teams=(preset, preset))
+    ann, bob = await lab.match(teams=(preset, preset))
+    await open_the_match(ann, bob)
+    node.settings = node.settings.model_copy(update={"turn_seconds": 0.01})
+    mover, _, update = await to_act(ann, bob)
+    await mover.act(update)
     last = await ann.update(lambda update: update["result"])
     assert last["result"] == {"winner": None, "reason": "abandoned"}
     assert (await ann.ok("leaderboard:get"))["players"] == []

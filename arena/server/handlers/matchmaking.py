@@ -13,13 +13,17 @@ from arena.server.store.matches import Human
 
 @event("queue:join", messages.WithTeam, replies.MaybeStarted)
 async def join(node: Node, session: Session, message: messages.WithTeam) -> dict[str, Any]:
-    """Wait for a rated match against someone near your rating, or in the end a bot. Disconnecting leaves
-    the queue."""
+    """Wait for a rated match against someone near your rating, or in the end a bot. Closing the
+    connection that asked leaves the queue."""
     choice = choose_team(node, message.team)
     if session.connection.closed:
         return {"match": None}
+    tabs = node.sessions.of(session.user_id)
+    if len(tabs) > 1 and not await node.db.read(queue.has, session.user_id):
+        for tab in tabs:
+            tab.queued = False  # Its search has ended, in a match or otherwise.
     session.queued = True
-    return {"match": await node.db.write(queue.join, node.terms, session.user_id, choice)}
+    return {"match": await node.write_for_present(queue.join, node.terms, session.user_id, choice)}
 
 
 @event("queue:leave", messages.Empty)
@@ -31,7 +35,7 @@ async def leave(node: Node, session: Session, _: messages.Empty) -> None:
 @every(0.5)
 async def advance_queue(node: Node) -> None:
     if await node.db.read(queue.waiting):
-        await node.db.write(queue.advance, node.terms, node.settings.bot_after, bots.stand_in)
+        await node.write_for_present(queue.advance, node.terms, node.settings.bot_after, bots.stand_in)
 
 
 @event("invite:create", messages.CreateInvite, replies.Invite)

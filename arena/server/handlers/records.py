@@ -21,7 +21,7 @@ routes = web.RouteTableDef()
 
 @event("leaderboard:get", messages.Page, replies.Leaderboard, cost=2)
 async def leaderboard(node: Node, session: Session, page: messages.Page) -> dict[str, Any]:
-    """Everyone who has played a rated match, best first."""
+    """Everyone who has played a rated match, best first, with provisional ratings after all the others."""
     return {"players": await node.db.read(accounts.leaderboard, page.limit, page.offset)}
 
 

@@ -31,7 +31,8 @@ def player(user: User) -> dict[str, Any]:
 
 
 def standing(user: User) -> dict[str, Any]:
-    return player(user) | {"wins": user.wins, "draws": user.draws, "losses": user.losses}
+    tally = {"wins": user.wins, "draws": user.draws, "losses": user.losses}
+    return player(user) | tally | {"provisional": ratings.Rating(user.mu, user.sigma).is_provisional}
 
 
 def hash_token(token: str) -> str:
@@ -167,7 +168,8 @@ def pardon(db: Connection, user_id: str) -> None:
 
 def leaderboard(db: Connection, limit: int, offset: int) -> list[dict[str, Any]]:
     rated = users.c.wins + users.c.draws + users.c.losses > 0
-    query = select(users).where(rated, ~users.c.banned).order_by(users.c.mu.desc(), users.c.id)
+    order = (users.c.sigma > ratings.ESTABLISHED_SIGMA, users.c.mu.desc(), users.c.id)
+    query = select(users).where(rated, ~users.c.banned).order_by(*order)
     return [standing(user) for user in db.execute(query.limit(limit).offset(offset))]
 
 

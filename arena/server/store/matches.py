@@ -1,4 +1,4 @@
-"""Starting, ending and looking up matches."""
+"""Starting and looking up matches."""
 
 import secrets
 import time
@@ -12,7 +12,6 @@ import arena
 from arena.engine.terrain.maps import CLASSIC, make_map
 from arena.errors import DataError
 from arena.league.teams.changes import Hold, Workshop
-from arena.server import ratings
 from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
 from arena.server.store import accounts, moves, notices, schema
@@ -153,40 +152,6 @@ def load(db: Connection, match_id: str, from_seq: int = 0) -> Stored:
     if row is None:
         raise RefusedError(Code.NOT_FOUND, "there is no such match")
     return Stored(row, db.execute(_SEATS, key).all(), moves.since(db, match_id, from_seq))
-
-
-_END = update(matches).where(matches.c.id == bindparam("match"))
-_KIND = select(matches.c.kind).where(matches.c.id == bindparam("match"))
-_CHANGE_USER = update(users).where(users.c.id == bindparam("user"))
-_CHANGE_SEAT = update(seats).where(seats.c.match_id == bindparam("match"), seats.c.team == bindparam("side"))
-
-
-def finish(db: Connection, last: Move, result: arena.Result) -> bool:
-    """Store the last move and settle the match with it. False, with nothing done, if its seq was taken."""
-    if not moves.append(db, [last])[0]:
-        return False
-    key = {"match": last.match_id}
-    db.execute(_END, key | {"ended_at": time.time(), "winner": result.winner, "reason": result.reason})
-    both = db.execute(_SEATS, key).all()
-    nobody_played = result.reason == "abandoned" and result.winner is None
-    rated = db.scalar(_KIND, key) == "queue" and not nobody_played
-    # A user has one live seat, so the rating they sat down with is still theirs.
-    after = (
-        ratings.after_match([Rating(seat.mu, seat.sigma) for seat in both], result.winner) if rated else []
-    )
-    for seat in both:
-        if seat.user_id is None:
-            continue
-        changes: dict[str, Any] = {"user": seat.user_id, "live_match": None}
-        if rated:
-            tally = "draws" if result.winner is None else "wins" if result.winner == seat.team else "losses"
-            changes |= after[seat.team]._asdict() | {
-                tally: getattr(accounts.get(db, seat.user_id), tally) + 1
-            }
-            change = round(after[seat.team].mu) - round(seat.mu)
-            db.execute(_CHANGE_SEAT, key | {"side": seat.team, "rating_change": change})
-        db.execute(_CHANGE_USER, changes)
-    return True
 
 
 def seat_json(seat: Row[Any]) -> dict[str, Any]:

@@ -10,10 +10,13 @@ from sqlalchemy import Connection, Row, bindparam, delete, insert, select, updat
 
 from arena.server import pairing
 from arena.server.refusals import RefusedError
-from arena.server.store import accounts, matches
+from arena.server.store import accounts, matches, throttles
 from arena.server.store.matches import Bot, Choice, Human, Terms
 from arena.server.store.nodes import SILENCE_SECONDS
 from arena.server.store.schema import nodes, queue, users
+
+# Of one day's aborts the first is free, and each later one doubles the wait.
+_ABORTS_KEPT, _FIRST_WAIT, _LONGEST_WAIT = 24 * 3600, 30, 1800
 
 _WAITING = (
     select(users, queue.c.choice, queue.c.since)
@@ -38,16 +41,27 @@ def has(db: Connection, user_id: str) -> bool:
 def join(db: Connection, terms: Terms, user_id: str, choice: Choice) -> str | None:
     """Joining again changes the team and keeps the place. Returns the match, if there is one at once."""
     matches.free_user(db, user_id)
+    throttles.check(db, f"benched:{user_id}", 1, "aborted matches")
     entry = {"choice": choice, "node": terms.node_id}
     if not db.execute(_REJOIN, entry | {"user": user_id}).rowcount:
         db.execute(insert(queue), entry | {"user_id": user_id, "since": time.time()})
     return pair_players(db, terms).get(user_id)
 
 
-def leave(db: Connection, user_id: str, node_id: str | None = None) -> None:
-    """With `node_id`, only if they joined there: they may be back on another node already."""
-    here = [] if node_id is None else [queue.c.node == node_id]
-    db.execute(delete(queue).where(_OF_USER, *here), {"user": user_id})
+def leave(db: Connection, user_id: str) -> None:
+    db.execute(delete(queue).where(_OF_USER), {"user": user_id})
+
+
+def drop_absent(db: Connection, node_id: str, is_searching: Callable[[str], bool]) -> None:
+    """Only those who joined at this node: the others are for their own nodes to know."""
+    for user_id in db.scalars(select(queue.c.user_id).where(queue.c.node == node_id)).all():
+        if not is_searching(user_id):
+            leave(db, user_id)
+
+
+def note_abort(db: Connection, user_id: str) -> None:
+    if earlier := throttles.add(db, f"aborts:{user_id}", _ABORTS_KEPT) - 1:
+        throttles.add(db, f"benched:{user_id}", min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** (earlier - 1)))
 
 
 def pair_players(db: Connection, terms: Terms) -> dict[str, str]:

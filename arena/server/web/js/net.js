@@ -11,6 +11,10 @@ const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
 const token = kept("token", null);
 let login = null;
+let numbered = false;
+
+/** Any of the plain names may be a registered player's. */
+const guestName = () => `${anyOf(FIRST)} ${anyOf(SECOND)}${numbered ? ` ${Math.floor(Math.random() * 1e6)}` : ""}`;
 
 export const account = store(null);
 /** `epoch` counts connections, so a screen that lists it among its inputs asks again after each. */
@@ -19,8 +23,7 @@ const troubled = (trouble) => link.set({ ...link.get(), trouble });
 
 const socket = io({
   path: `${home.pathname}socket.io`,
-  auth: (send) =>
-    send(login?.auth ?? (token.get() ? { token: token.get() } : { guest: `${anyOf(FIRST)} ${anyOf(SECOND)}` })),
+  auth: (send) => send(login?.auth ?? (token.get() ? { token: token.get() } : { guest: guestName() })),
   transports: ["websocket", "polling"],
   tryAllTransports: true,
   reconnectionDelay: 400,
@@ -87,6 +90,8 @@ socket.on("connect_error", ({ data }) => {
     login = null;
   } else if (data?.code === "bad_token") {
     token.set(null);
+  } else if (data?.code === "name_taken") {
+    numbered = true;
   } else {
     troubled(`The server refused the connection: ${data?.message ?? "it is full"}.`);
     if (data?.code !== "banned") setTimeout(() => socket.connect(), 5000);

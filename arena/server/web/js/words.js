@@ -54,9 +54,12 @@ const REASONS = {
   survivors: "The last turn ended, and more survivors decided it.",
   resigned: "The match was resigned.",
   abandoned: "Too many turns were lost to the clock.",
+  aborted: "It ended before both sides had played a turn, and is not rated.",
   stopped: "The match was stopped.",
 };
 export const reasonText = ({ reason }) => (Object.hasOwn(REASONS, reason) ? REASONS[reason] : titled(reason));
+
+export const undecided = ({ reason }) => (reason === "aborted" ? "Aborted" : "Draw");
 
 export function ago(seconds) {
   const past = Math.max(0, Date.now() / 1000 - seconds);

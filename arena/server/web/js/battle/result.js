@@ -2,7 +2,7 @@
 import { html, useState } from "../../vendor/preact.js";
 import { call, useEvent } from "../net.js";
 import { Dialog, Icon, Name, Portrait, attempt, go } from "../ui.js";
-import { count, reasonText, unitName, whole } from "../words.js";
+import { count, reasonText, undecided, unitName, whole } from "../words.js";
 import { Bar } from "./mind.js";
 import { sideOf } from "./tokens.js";
 
@@ -19,7 +19,7 @@ export function useRematch(match) {
 }
 
 export function outcomeTitle({ result, team, players }) {
-  if (result.winner === null) return "Draw";
+  if (result.winner === null) return undecided(result);
   return team === null ? `${players[result.winner].name} wins` : result.winner === team ? "Victory" : "Defeat";
 }
 

@@ -1,5 +1,6 @@
 // A player's name, password and preferences.
 import { html, useEffect, useState } from "../../vendor/preact.js";
+import { refusal } from "../http.js";
 import { account, call, logIn, refreshAccount } from "../net.js";
 import { SPEEDS, speed, useStore } from "../store.js";
 import { Choice, Dialog, Icon, Name, attempt, toast, useTitle } from "../ui.js";
@@ -30,6 +31,11 @@ export default function Account() {
   const [deleting, setDeleting] = useState(false);
   useEffect(() => void refreshAccount().catch(() => {}), []);
   const change = (event) => (fields) => call(event, fields).then(refreshAccount);
+  const leaveGuest = async ({ name, password }) => {
+    // A guest has no way back, so nobody could play on.
+    if ((await refreshAccount()).match) throw refusal({ code: "in_match", message: "finish or resign your match first" });
+    await logIn(name, password);
+  };
   const unmute = (id) => attempt(() => change("chat:mute")({ player: id, muted: false }));
   const erase = (fields) => call("account:delete", fields).then(() => setDeleting(false));
   return html`<div class="page narrow account">
@@ -54,7 +60,7 @@ export default function Account() {
             <p class="dim">Add a password to log in as <bdi>${player.name}</bdi> anywhere, with your rating, teams and history.</p>
             <${Password} label="Password of at least 8 characters" fresh />
           <//>
-          <${Form} key="login" title="Log in" button="Log in" send=${({ name, password }) => logIn(name, password)} done="Logged in">
+          <${Form} key="login" title="Log in" button="Log in" send=${leaveGuest} done="Logged in">
             <p class="dim">This leaves the guest account behind, with its teams and history.</p>
             <${Field} label="Name" name="name" autocomplete="username" /><${Password} />
           <//>`

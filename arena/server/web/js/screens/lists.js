@@ -3,7 +3,7 @@ import { html, useEffect, useState } from "../../vendor/preact.js";
 import { account, call, link, mention, useEvent } from "../net.js";
 import { useStore } from "../store.js";
 import { Name, useLoad } from "../ui.js";
-import { ago } from "../words.js";
+import { ago, undecided } from "../words.js";
 
 const KINDS = { queue: "rated", bot: "against a bot", friend: "friendly", exhibition: "AI against AI" };
 const PAGE = 10;
@@ -53,7 +53,7 @@ export function History() {
   return html`<ul class="rows">
       ${rows.map(({ match, players, result, ended_at }) => {
         const team = players.findIndex(({ id }) => id === me.id);
-        const outcome = result.winner === null ? "Draw" : result.winner === team ? "Won" : "Lost";
+        const outcome = result.winner === null ? undecided(result) : result.winner === team ? "Won" : "Lost";
         const change = players[team]?.rating_change;
         return html`<li key=${match}>
           <a href="#/replay/${match}/0/${Math.max(team, 0)}">
@@ -75,9 +75,9 @@ export function Leaderboard() {
       <tbody>
         ${rows.map(
           (player, place) => html`<tr class=${player.id === me.id ? "mine" : ""}>
-            <td>${offset + place + 1}</td>
+            <td>${player.provisional ? "–" : offset + place + 1}</td>
             <td><${Name} player=${player} /></td>
-            <td>${player.rating}</td>
+            <td>${player.rating}${player.provisional && html`<abbr title="Provisional: too few matches yet">?</abbr>`}</td>
             <td>${player.wins}–${player.draws}–${player.losses}</td>
           </tr>`,
         )}

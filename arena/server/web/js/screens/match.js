@@ -41,7 +41,7 @@ function Resign({ match }) {
     ${
       asking &&
       html`<${Dialog} title="Resign this match?" onClose=${() => setAsking(false)}>
-      <p>It counts as a loss.</p>
+      <p>It counts as a loss. A rated match is aborted instead until both sides have played a turn.</p>
       <div class="row">
         <button onClick=${() => setAsking(false)}>Keep playing</button>
         <button class="danger" onClick=${resign}>Resign</button>

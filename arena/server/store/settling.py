@@ -1,0 +1,83 @@
+"""The end of a match: its result, its players' ratings, and the wait that follows an abort."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, select, update
+
+import arena
+from arena.server import ratings
+from arena.server.ratings import Rating
+from arena.server.store import accounts, moves, queue
+from arena.server.store.matches import load
+from arena.server.store.moves import Cause, Move
+from arena.server.store.schema import matches, seats, users
+
+ABORTED = arena.Result(None, "aborted")
+_END_TURN = str(arena.Action.from_json({"type": "end_turn"}))
+
+_KIND = select(matches.c.kind).where(matches.c.id == bindparam("match"))
+_END = update(matches).where(matches.c.id == bindparam("match"))
+_FREE = update(users).where(
+    users.c.id.in_(select(seats.c.user_id).where(seats.c.match_id == bindparam("match")))
+)
+_CHANGE_USER = update(users).where(users.c.id == bindparam("user"))
+_CHANGE_SEAT = update(seats).where(seats.c.match_id == bindparam("match"), seats.c.team == bindparam("side"))
+
+
+def finish(db: Connection, last: Move, result: arena.Result) -> bool:
+    """Store the last move and settle the match with it. False, with nothing done, if its seq was taken."""
+    if not moves.append(db, [last])[0]:
+        return False
+    key = {"match": last.match_id}
+    if db.scalar(_KIND, key) == "queue":
+        _, both, played = load(db, last.match_id)
+        if len(_have_played(played)) == len(both):
+            if result != arena.Result(None, "abandoned"):
+                _rate(db, both, result.winner)
+        elif last.cause == Cause.ENDING:
+            result = ABORTED
+            for team in _to_blame(played):
+                if both[team].user_id is not None:
+                    queue.note_abort(db, both[team].user_id)
+    db.execute(_END, key | {"ended_at": time.time(), "winner": result.winner, "reason": result.reason})
+    db.execute(_FREE, key | {"live_match": None})
+    return True
+
+
+def _have_played(played: list[Move]) -> set[int | None]:
+    """The teams that chose an action in a turn that has ended."""
+    ended = max((move.seq for move in played if move.action == _END_TURN), default=0)
+    return {move.team for move in played if move.cause == Cause.CHOICE and move.seq <= ended}
+
+
+def _to_blame(played: list[Move]) -> set[int]:
+    """Whoever let the clock run out without playing, or else whoever ended it."""
+    absent = {move.team for move in played if move.cause == Cause.CLOCK} - _have_played(played)
+    return {team for team in absent or {played[-1].team} if team is not None}
+
+
+def _meetings(db: Connection, both: Sequence[Row[Any]]) -> int:
+    """Recent rated matches between these two people."""
+    if any(seat.user_id is None for seat in both):
+        return 0
+    other = seats.alias()
+    pairs = seats.join(other, other.c.match_id == seats.c.match_id).join(
+        matches, matches.c.id == seats.c.match_id
+    )
+    theirs = (seats.c.user_id == both[0].user_id, other.c.user_id == both[1].user_id)
+    counts = (seats.c.rating_change.is_not(None), matches.c.ended_at > time.time() - ratings.MEMORY_SECONDS)
+    return db.execute(select(func.count()).select_from(pairs).where(*theirs, *counts)).scalar_one()
+
+
+def _rate(db: Connection, both: Sequence[Row[Any]], winner: int | None) -> None:
+    # A user has one live seat, so the rating they sat down with is still theirs.
+    before = [Rating(seat.mu, seat.sigma) for seat in both]
+    for seat, after in zip(both, ratings.after_match(before, winner, _meetings(db, both)), strict=True):
+        if seat.user_id is not None:
+            tally = "draws" if winner is None else "wins" if winner == seat.team else "losses"
+            count = getattr(accounts.get(db, seat.user_id), tally) + 1
+            db.execute(_CHANGE_USER, after._asdict() | {"user": seat.user_id, tally: count})
+            change = round(after.mu) - round(seat.mu)
+            db.execute(_CHANGE_SEAT, {"match": seat.match_id, "side": seat.team, "rating_change": change})
