@@ -1,6 +1,6 @@
 """Improving a team by many A/B tests at once.
 
-A game says little about one change, so each pair of games tries a dozen: two copies of the team share them out by
+A game says little about one change, so each pair of games tries many: two copies of the team share them out by
 lot, and meet the same rival on the same walls. A change is made once the copies that had it have done clearly
 better, and gives way to a new one once they have done worse.
 """
