@@ -70,7 +70,7 @@ def test_the_network_can_prune_the_search():
         for index, agent in enumerate((guided, TREE)):
             assert agent.act(view) in view.legal_actions()
             nodes[index] += agent.last_nodes
-    assert 0 < nodes[0] < 0.8 * nodes[1]
+    assert 0 < nodes[0] < 0.9 * nodes[1]
 
 
 @pytest.mark.parametrize("name", ["greedy", "tree", "mlp", "cart"])

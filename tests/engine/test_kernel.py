@@ -12,12 +12,17 @@ from arena.league.match import play_match
 ROOT = Path(__file__).parents[2]
 SEEDED_GAMES = """
 import arena, random
+classic = arena.load_rules(ruleset="classic")
 for seed, teams in enumerate([None, "random", None]):
-    battle, rng, agent = arena.new_battle(seed, teams), random.Random(seed), arena.make_agent("greedy")
+    battle, rng, agent = arena.new_battle(seed, teams, classic), random.Random(seed), arena.make_agent("greedy")
     while battle.result is None and battle.turn < 24:
         view = battle.view(battle.team_to_act)
         print(battle.play(agent.act(view) if rng.random() < 0.6 else rng.choice(view.legal_actions())))
     print(battle.position())
+# Without `greedy`, whose exact ties can fall either way: uncompiled, its float32 figures round differently.
+battle = arena.new_battle(3)
+while battle.result is None:
+    print(battle.play(rng.choice(battle.legal_actions())))
 """
 
 

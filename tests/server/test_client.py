@@ -65,7 +65,7 @@ async def test_arena_connect_plays_a_users_class(lab):
 async def test_two_official_javascript_clients_meet_in_the_queue_and_draw_at_50(lab):
     if shutil.which("node") is None or not (JS / "node_modules").exists():
         pytest.skip("needs Node.js, and `npm install` in tests/server/js")
-    await lab.node()
+    await lab.node(arena.load_rules(ruleset="classic"))
     done = await asyncio.to_thread(
         subprocess.run, ["node", JS / "two_passers.mjs", lab.url], capture_output=True, text=True, timeout=120
     )

@@ -56,7 +56,7 @@ def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
 
 def test_generating_again_adds_other_battles(tmp_path):
     for _ in range(2):
-        generation.generate(tmp_path / "s.jsonl", 1, "greedy", seed=0, workers=1)
+        generation.generate(tmp_path / "s.jsonl", 1, "greedy", workers=1)
     first, second = read_samples(tmp_path / "s.jsonl")
     assert first.battle != second.battle
 
