@@ -39,6 +39,8 @@ class Referee:
         if match_id not in self._loading:
             self._loading[match_id] = task = asyncio.create_task(self._load(match_id, announce))
             task.add_done_callback(lambda _: self._loading.pop(match_id))
+            # Its waiters may all be cancelled, and asyncio then logs a failure that nobody has read.
+            task.add_done_callback(lambda _: task.cancelled() or task.exception())
         return await asyncio.shield(self._loading[match_id])
 
     async def _load(self, match_id: str, announce: bool) -> Match:
