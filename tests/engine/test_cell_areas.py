@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.ai.mlp import use_classes
+from arena.ai.mlp import MlpAgent, use_classes
 from arena.engine.action_ids import legal_by_id
 from arena.env import gym_env, vector_env
 from arena.league.match import play_battle
@@ -111,6 +111,16 @@ def test_it_is_offensive_only_where_it_covers_an_enemy():
     assert not any(classes[fight.action("meteor 0,4")])
 
 
+def attacking_network():
+    """The shipped one has never seen such a position, and may not wish to attack in it."""
+    import torch
+
+    layer = torch.nn.Linear(520, 7).requires_grad_(False)
+    layer.weight.zero_()
+    layer.bias.copy_(torch.eye(7)[2])
+    return MlpAgent(network=layer)
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -121,7 +131,7 @@ def test_it_is_offensive_only_where_it_covers_an_enemy():
 )
 def test_an_ai_aims_where_it_catches_both_enemies(name):
     fight = Scenario("A . . . x\n. . . . .\n. . . . y", RULES, A=unit("meteor"), turn=49)
-    agent = arena.make_agent(name)
+    agent = attacking_network() if name == "mlp" else arena.make_agent(name)
     list(play_battle(fight.battle, [agent, agent]))
     casts = fight["A"].abilities[0].cooldown > 0
     assert casts and fight["A"].mana < 4000

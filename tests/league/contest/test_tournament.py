@@ -212,9 +212,9 @@ def test_a_bots_name_and_error_stay_text(contest, write_bot):
 @pytest.mark.slow
 def test_twenty_bots_finish_with_the_right_forfeits(run, write_bot):
     write_bot("class/crashes", "[][0]")
-    write_bot("class/hangs", "if view.turn > 45 and view.me.role == 'ripper': time.sleep(3600)")
+    write_bot("class/hangs", "if view.turn > 25 and view.me.role == 'ripper': time.sleep(3600)")
     write_bot(
-        "class/eats", "hoard = []\nwhile view.turn > 45 and len(hoard) < 100: hoard.append(b'x' * 10**7)"
+        "class/eats", "hoard = []\nwhile view.turn > 25 and len(hoard) < 100: hoard.append(b'x' * 10**7)"
     )
     write_bot("class/cheats", "return arena.Action('move', to=(5, 5))")
     write_bot("class/floods", "print('x' * 10**5)")
@@ -233,18 +233,18 @@ def test_twenty_bots_finish_with_the_right_forfeits(run, write_bot):
 @pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, getattr(signal, "SIGKILL", signal.SIGTERM)])
 def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_standings(contest, write_bot, tmp_path, how):
-    # While the file "hold" exists, the bot hangs in the eighth game that it starts, so the kill comes midway.
+    # While the file "hold.log" exists, the bot hangs in the eighth game that it starts, so the kill comes midway.
     act = f"""
-    if not hasattr(self, "begun") and os.path.exists({str(tmp_path / "hold")!r}):
-        self.begun = open({str(tmp_path / "hold")!r}, "a").write("x")
-        while os.path.getsize({str(tmp_path / "hold")!r}) >= 8: time.sleep(1)
+    if not hasattr(self, "begun") and os.path.exists({str(tmp_path / "hold.log")!r}):
+        self.begun = open({str(tmp_path / "hold.log")!r}, "a").write("x")
+        while os.path.getsize({str(tmp_path / "hold.log")!r}) >= 8: time.sleep(1)
     """
     words = (write_bot("mine", act), "random", "greedy", "--games", 8)
-    Path("hold").touch()
+    Path("hold.log").touch()
     command = [sys.executable, "-m", "arena", "tournament", "--seed", 1, *PATIENT, "--workers", 2, *words]
     running = psutil.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True)
     try:
-        wait_for(lambda: Path("hold").stat().st_size >= 8)
+        wait_for(lambda: Path("hold.log").stat().st_size >= 8)
         family = running.children(recursive=True)
         running.send_signal(how)
         complaints = running.communicate(timeout=60)[1]
@@ -252,7 +252,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_standings(contes
         if running.poll() is None:
             running.kill()
     wait_for(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in family))
-    Path("hold").unlink()
+    Path("hold.log").unlink()
     with open_store(Path("runs/contest-1")) as store:
         assert 0 < len(list(store.games())) < 24
 
