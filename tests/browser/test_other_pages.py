@@ -339,6 +339,6 @@ def test_a_team_from_other_rules_opens_in_the_builder_with_the_reason_and_can_be
     player = visit()
     player.follow("Teams")
     player.page.set_input_files("input[type=file]", tmp_path / "modded.json")
-    expect(player.page.locator(".refusal")).to_contain_text("unknown ability 'frostbolt'")
+    expect(player.page.locator("p[role=alert]")).to_contain_text("unknown ability 'frostbolt'")
     player.press("Remove Frostbolt")
     expect(player.page.locator(".refusal")).to_have_count(0)
