@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 
 
 class Level(NamedTuple):
-    """A difficulty to offer players. `elo` is measured from `random`."""
+    """A difficulty to offer players. `elo` is measured from `greedy`."""
 
     name: str
     agent: str
@@ -82,11 +82,11 @@ AGENTS = {
 
 # From the tournament in docs/champion.md.
 LEVELS = (
-    Level("beginner", "novice", {"slip": 0.55}, 255),
-    Level("easy", "greedy", {}, 510),
-    Level("normal", "tree", {}, 640),
-    Level("hard", "tactician", {}, 815),
-    Level("champion", "champion", {}, 980),
+    Level("beginner", "novice", {"slip": 0.55}, -335),
+    Level("easy", "greedy", {}, 0),
+    Level("normal", "tree", {}, 300),
+    Level("hard", "tactician", {}, 430),
+    Level("champion", "champion", {}, 555),
 )
 
 

@@ -25,13 +25,13 @@ class Rating(NamedTuple):
 
 
 NEWCOMER = Rating(1000.0, 2 * _BETA)
-_RANDOM_BOT = 600.0
+_GREEDY_BOT = 1110.0
 _MODEL = PlackettLuce(mu=NEWCOMER.mu, sigma=NEWCOMER.sigma, beta=_BETA, tau=6.0)
 
 
 def of_bot(elo: float) -> Rating:
-    """A level's rating from its measured Elo above `random`. It never moves, and so anchors the scale."""
-    return Rating(_RANDOM_BOT + elo, 30.0)
+    """A level's rating from its measured Elo above `greedy`. It never moves, and so anchors the scale."""
+    return Rating(_GREEDY_BOT + elo, 30.0)
 
 
 def after_match(ratings: list[Rating], winner: int | None, meetings: int = 0) -> list[Rating]:
