@@ -39,11 +39,12 @@ def hiders() -> Team:
 
 
 def searches(minutes: float, start: Path) -> dict[str, str]:
-    """Two long ones, then short ones: with each role held in turn, and for teams that last."""
+    """Three long ones, then short ones: with each role held in turn, and for teams that last."""
     roles = arena.load_rules().role_ids
     return {
         "win-long-tree": f"--minutes {minutes}",
         "win-long-greedy": f"--minutes {minutes} {GREEDY}",
+        "win-long-from-firestorm": f"--minutes {minutes} --start firestorm",
         **{f"win-{role}": f"--games 10000 --roles {role},any,any {GREEDY}" for role in roles},
         "last-tree": "--goal last --games 4000",
         "last-random": "--goal last --games 12000 --agent random --opponent greedy",
