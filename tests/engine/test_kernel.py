@@ -93,7 +93,7 @@ def test_100_000_random_battles_keep_every_invariant_with_bounds_checks_on():
 @pytest.mark.slow
 def test_the_shipped_yardsticks_are_as_strong_as_the_manual_says():
     against_random = play_match("tree", "random", 1000, seed=101)
-    assert against_random.wins >= 900 and against_random.losses <= 10
-    assert play_match("tree", "greedy", 1000, seed=102).score >= 0.6
-    assert play_match("tree", "tree", 1000, seed=103).draws <= 300
-    assert play_match("tree", "random", 1000, seed=104, teams="random").wins >= 600
+    assert against_random.wins >= 970
+    assert play_match("tree", "greedy", 1000, seed=102).score >= 0.78
+    assert play_match("tree", "tree", 1000, seed=103).draws <= 60
+    assert play_match("tree", "random", 1000, seed=104, teams="random").wins >= 970
