@@ -112,7 +112,10 @@ async def survive_kills(lab, servers):
         "SELECT id, user_id, mu, sigma FROM matches JOIN seats ON id = match_id ORDER BY ended_at, id, team"
     )
     for both in zip(seats[::2], seats[1::2], strict=True):
-        before = [expected.get(s.user_id, ratings.NEWCOMER) if s.user_id else (s.mu, s.sigma) for s in both]
+        before = [
+            expected.get(s.user_id, ratings.NEWCOMER) if s.user_id else ratings.Rating(s.mu, s.sigma)
+            for s in both
+        ]
         people = frozenset(seat.user_id for seat in both)
         after = ratings.after_match(before, ended[both[0].id]["winner"], meetings[people])
         meetings[people] += None not in people
