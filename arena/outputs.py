@@ -63,20 +63,25 @@ def _held(path: Path) -> Kind | None:
 
 
 def refuse_other(path: FilePath, kind: Kind) -> None:
-    if (held := _held(Path(path))) and (held is not kind or held is Kind.OTHER):
+    _check_kind(path, _held(Path(path)), kind)
+
+
+def _check_kind(path: FilePath, held: Kind | None, kind: Kind) -> None:
+    if held and (held is not kind or held is Kind.OTHER):
         raise DataError(f"{path} holds {held}, and is no place for {kind}; choose another name")
 
 
-def _may_replace(path: FilePath, kind: Kind) -> None:
-    if _held(Path(path)) is Kind.SAMPLES:
+def _would_replace(path: FilePath, kind: Kind) -> bool:
+    """Whether anything is there. What may not be replaced is refused."""
+    if (held := _held(Path(path))) is Kind.SAMPLES:
         raise DataError(f"{path} holds samples, which are never replaced; choose another name")
-    refuse_other(path, kind)
+    _check_kind(path, held, kind)
+    return held is not None
 
 
 def claim(path: FilePath, kind: Kind, force: bool = True) -> None:
     """Before a long run: fail now if this file could not be written. Without `force`, none is replaced at all."""
-    _may_replace(path, kind)
-    if not force and _held(Path(path)):
+    if _would_replace(path, kind) and not force:
         raise DataError(f"{path} already exists; choose another --out, or add --force")
     check_writable(Path(path))
 
@@ -84,7 +89,7 @@ def claim(path: FilePath, kind: Kind, force: bool = True) -> None:
 def write_output(path: FilePath, content: bytes | str) -> None:
     """Write a file in one step, in place of any of its own kind."""
     content = content.encode() if isinstance(content, str) else content
-    _may_replace(path, kind_of(content[:_HEAD]))
+    _would_replace(path, kind_of(content[:_HEAD]))
     write_whole(path, content)
 
 
@@ -92,8 +97,10 @@ def _run_file(folder: Path) -> Path | None:
     return next((file for pattern in _RUN_FILES for file in folder.glob(pattern)), None)
 
 
-def holds_a_run(folder: Path) -> bool:
-    return any((folder / name).exists() for name in ("games.db", "report.html", "game-00000.json"))
+def is_generated(folder: Path) -> bool:
+    """Whether it holds a run's results or a Python environment, and so nothing that a bot's author wrote."""
+    marks = ("pyvenv.cfg", "games.db", "report.html", "game-00000.json")
+    return any((folder / name).exists() for name in marks)
 
 
 def claim_folder(folder: FilePath, resumes_from: str | None = None) -> None:

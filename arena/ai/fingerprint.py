@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arena.outputs import holds_a_run
+from arena.outputs import is_generated
 
 MAX_FILES = 2000
 _WHOLE_FILE, _ALL_FILES = (
@@ -106,5 +106,5 @@ def _files_in(path: Path) -> Iterator[Path]:
         path, seen = waiting.pop(), seen + 1
         if os.path.isfile(path):  # noqa: PTH113
             yield from [path] * (path.suffix != ".log")
-        elif not (os.path.exists(path / "pyvenv.cfg") or holds_a_run(path)):  # noqa: PTH110
+        elif not is_generated(path):
             waiting += reversed(_entries(path))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.abilities.checking import as_id
 from arena.ai.registry import AGENTS, is_source
 from arena.errors import DataError
-from arena.outputs import holds_a_run
+from arena.outputs import is_generated
 
 _DEEPEST = 4  # folders inside a submission's own
 _IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
@@ -54,10 +54,7 @@ def _is_folder(entry: str) -> bool:
 
 
 def _listed(folder: Path) -> list[Path]:
-    inside = sorted(folder.glob("[!_.]*"))
-    return [
-        one for one in inside if not (one.is_dir() and (holds_a_run(one) or (one / "pyvenv.cfg").exists()))
-    ]
+    return [one for one in sorted(folder.glob("[!_.]*")) if not (one.is_dir() and is_generated(one))]
 
 
 def _sources(paths: list[Path]) -> tuple[dict[Path, str], set[str]]:

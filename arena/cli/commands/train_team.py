@@ -70,7 +70,6 @@ def train_team(
     as_json: options.AsJson = False,
 ) -> None:
     """Search for a better team against a field. The best so far is saved as it goes."""
-    from arena.abilities.checking import as_id
     from arena.abilities.loading import load_rules
     from arena.abilities.setups import resolve_team
     from arena.abilities.teams import check_team, describe_team, save_team
@@ -82,8 +81,8 @@ def train_team(
     if games and minutes is not None:
         raise DataError("give --games or --minutes, not both")
     rules = load_rules(data, ruleset=ruleset)
-    given = None if start is None or as_id(start) == "random" else resolve_team(start, rules)
-    if start is not None and as_id(start) != "random" and not isinstance(given, dict):
+    given = "random" if start is None else resolve_team(start, rules)
+    if given is None:
         raise DataError(f"--start takes one team: a file, or one of {', '.join(rules.presets)}")
     first = given if isinstance(given, dict) else None
     field = Field.of(rules, against or ["presets"], agent, opponent, map, bool(cluster))
