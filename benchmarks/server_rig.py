@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, Self
 
@@ -21,15 +21,20 @@ class Server:
     def __init__(self, process: psutil.Process, url: str, http: aiohttp.ClientSession) -> None:
         self.process, self.url, self.http = process, url, http
 
+    def family(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
     def cpu_seconds(self) -> float:
-        """User and system time, over all threads."""
-        return sum(self.process.cpu_times()[:2])
+        """User and system time, over all threads and processes."""
+        return sum(sum(process.cpu_times()[:4]) for process in self.family())
 
     def memory(self) -> int:
-        return self.process.memory_info().rss
+        """Of all its processes. Where the system can tell, a page that they share counts once."""
+        sizes = [process.memory_full_info() for process in self.family()]
+        return sum(getattr(size, "pss", size.rss) for size in sizes)
 
     async def settle(self) -> None:
-        """Wait until start-up work, such as warming the bots, is over."""
+        """Wait until start-up work is over."""
         while True:
             before = self.cpu_seconds()
             await asyncio.sleep(1)
@@ -64,10 +69,10 @@ async def running(command: list[str], path: str) -> AsyncIterator[Server]:
 
 
 @asynccontextmanager
-async def arena_server(database: str | None = None) -> AsyncIterator[Server]:
+async def arena_server(database: str | None = None, flags: Sequence[str] = ()) -> AsyncIterator[Server]:
     """Default settings but for the rate limit. The database is in the working folder, on a real disk."""
     with tempfile.TemporaryDirectory(dir=".", prefix="arena.db-") as folder:
-        flags = ["--database", database or f"{folder}/arena.db", "--events-per-second", "100000"]
+        flags = [*flags, "--database", database or f"{folder}/arena.db", "--events-per-second", "100000"]
         command = [sys.executable, "-m", "arena", "serve", *flags, "--log-level", "warning", "--port"]
         async with running(command, "/healthz") as server:
             yield server

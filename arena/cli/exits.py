@@ -49,7 +49,7 @@ def _in_words(error: Exception) -> str:
 
 
 def leave_bots_behind() -> None:
-    """End now if a server's bot is still compiling: an ordinary exit would tear LLVM down under it, and abort."""
+    """End now if a bot is still compiling: an ordinary exit would wait for its process, or tear LLVM down under it."""
     if any(thread.name == "bot" for thread in threading.enumerate()):
         sys.stdout.flush()
         os._exit(0)

@@ -1,51 +1,26 @@
-"""The server's own players. They think off the event loop, against a deadline, and may fail safely."""
+"""The server's own players. They think in the pool of workers, against a deadline, and may fail safely."""
 
 import asyncio
 import logging
-import secrets
-import threading
 from collections import OrderedDict
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import arena
 from arena.ai import registry
 from arena.errors import ArenaError
-from arena.server import metrics, ratings
+from arena.server import metrics, ratings, thinking
+from arena.server.match import Match
 from arena.server.messages import BotChoice
 from arena.server.refusals import Code, RefusedError
+from arena.server.sessions import Sessions
 from arena.server.store.matches import Bot, Choice
-
-T = TypeVar("T")
+from arena.server.workers import Asker, Lane, Workers
 
 # An agent may hold megabytes, so only this many are kept between decisions; others are made afresh.
 KEPT_AGENTS = 64
-COMPILE_SECONDS = 180
 
 log = logging.getLogger(__name__)
-
-
-def _contained(work: Callable[[], T]) -> T:
-    try:
-        return work()
-    except SystemExit as error:  # It would stop the event loop.
-        raise RuntimeError("the agent tried to exit") from error
-
-
-def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Like `asyncio.to_thread`, but a long compile uses up no pool and holds up no exit."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(_contained(work))
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, name="bot", daemon=True).start()
-    return asyncio.wrap_future(future)
 
 
 def _of_level(level: Any, choice: Choice = None) -> Bot:
@@ -73,80 +48,43 @@ async def chosen(wish: BotChoice, choice: Choice) -> Bot:
     return Bot(name, {"name": name, "settings": settings}, choice)
 
 
-class _Worker:
-    """A thread that lasts, since the engine and the AIs set up scratch space for each thread that calls them."""
-
-    def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="bot")
-        self.ready = self._thread.submit(arena.warm_up)
-
-    async def run(self, work: Callable[[], T], seconds: float) -> T:
-        if not self.ready.done():
-            await asyncio.wrap_future(self.ready)
-        async with asyncio.timeout(seconds):
-            return await asyncio.wrap_future(self._thread.submit(_contained, work))
-
-
 class Bots:
-    def __init__(self, threads: int, seconds: float) -> None:
-        self._slots = asyncio.Semaphore(threads)
-        self._idle = [_Worker() for _ in range(threads)]
-        self._seconds = seconds
-        self._agents: OrderedDict[tuple[str, int], Any] = OrderedDict()
-        self._warming: dict[str, asyncio.Future[Any]] = {}
+    def __init__(self, workers: Workers, sessions: Sessions, seconds: float) -> None:
+        self._workers, self._sessions, self._seconds = workers, sessions, seconds
+        self._agents: OrderedDict[tuple[str, int], bytes] = OrderedDict()
+        self._thinking: dict[str, asyncio.Task[Any]] = {}
 
-    async def warm(self, name: str) -> None:
-        """An AI compiles on its first decision, so that one is made here, where no deadline runs."""
-
-        def practise() -> None:
-            battle = arena.new_battle(seed=0)
-            try:
-                registry.make_builtin(name, {}, 0).act(battle.view(battle.team_to_act))
-            except Exception:
-                log.exception("the %s bot failed while warming up", name)
-
-        if name not in self._warming:
-            self._warming[name] = asyncio.ensure_future(
-                asyncio.wait([in_thread(practise)], timeout=COMPILE_SECONDS)
-            )
-        if not self._warming[name].done():
-            await asyncio.shield(self._warming[name])
-
-    async def warm_levels(self) -> None:
-        # The workers first: they would wait for Numba's lock behind a compile.
-        await asyncio.gather(*(asyncio.wrap_future(worker.ready) for worker in self._idle))
-        for level in registry.LEVELS:
-            await self.warm(level.agent)
-
-    async def decide(
-        self, match_id: str, team: int, spec: dict[str, Any], view: arena.View
-    ) -> arena.Action | None:
-        """A legal action, or None if the agent raised, chose badly or ran out of time."""
-        await self.warm(spec["name"])
-        kept = self._agents.pop((match_id, team), None)
-
-        def think() -> tuple[Any, arena.Action]:
-            agent = kept or registry.make_builtin(spec["name"], spec["settings"], secrets.randbits(31))
-            action = agent.act(view)
-            if action not in view.legal_actions():
-                raise ValueError(f"{action!r} is not legal")
-            return agent, action
-
+    async def decide(self, match: Match, team: int, spec: dict[str, Any]) -> arena.Action | None:
+        """A legal action, or None if the agent raised, chose badly or ran out of time, or the match has ended."""
+        view, rules = match.battle.view(team), match.rules
+        work = partial(
+            thinking.decide, spec, self._agents.pop((match.id, team), None), view.to_bytes(), rules.digest
+        )
+        lessons = [thinking.lesson_in(rules), (thinking.practise, spec["name"])]
+        lane = Lane.RATED if match.kind == "queue" else Lane.UNRATED
+        asker = Asker(self._sessions.address_of(match.patron), match.patron or "")
+        task = asyncio.create_task(self._workers.run(lane, asker, work, self._seconds, lessons))
+        self._thinking[match.id] = task
         try:
-            async with self._slots:
-                # One that fails is not put back, as it may never finish.
-                worker = self._idle.pop() if self._idle else _Worker()
-                agent, action = await worker.run(think, self._seconds)
-                self._idle.append(worker)
-        except Exception as error:
-            metrics.BOT_FAILURES.inc()
-            log.warning("the %s bot loses its turn in match %s: %r", spec["name"], match_id, error)
+            await asyncio.wait([task])
+        finally:
+            del self._thinking[match.id]
+            task.cancel()
+        if task.cancelled():
             return None
-        self._agents[match_id, team] = agent
+        action, agent = (None, b"") if task.exception() else task.result()
+        if action not in view.legal_actions():
+            metrics.BOT_FAILURES.inc()
+            cause = task.exception() or f"{action!r} is not legal"
+            log.warning("the %s bot loses its turn in match %s: %s", spec["name"], match.id, cause)
+            return None
+        self._agents[match.id, team] = agent
         if len(self._agents) > KEPT_AGENTS:
             self._agents.popitem(last=False)
         return action
 
     def forget(self, match_id: str) -> None:
+        if match_id in self._thinking:
+            self._thinking[match_id].cancel()
         for team in (0, 1):
             self._agents.pop((match_id, team), None)

@@ -40,10 +40,13 @@ class Match:
         self.agents: list[dict[str, Any] | None] = [seat.agent for seat in stored.seats]
         self.bots = [agent is not None for agent in self.agents]
         self.missed_turns = [0, 0]
+        self.has_had_grace = [False, False]
         self.lock = asyncio.Lock()
         self.announced = False
         self._written: dict[int | None, dict[bytes, orjson.Fragment]] = {0: {}, 1: {}, None: {}}
         self._seat(stored.seats)
+        # Whose share of the workers its bots use.
+        self.patron: str | None = row.started_by or self.users[0] or self.users[1]
 
     def _seat(self, seats: Sequence[Row[Any]]) -> None:
         self.users: list[str | None] = [seat.user_id for seat in seats]
@@ -65,6 +68,8 @@ class Match:
     def note(self, move: Move) -> None:
         """Take in a move that `battle` already shows."""
         self.seq, self.deadline = move.seq, move.deadline
+        if move.team is not None and move.cause == Cause.GRACE:
+            self.has_had_grace[move.team] = True
         if move.team is not None and move.cause in (Cause.CHOICE, Cause.CLOCK):
             self.missed_turns[move.team] = (
                 self.missed_turns[move.team] + 1 if move.cause == Cause.CLOCK else 0

@@ -3,6 +3,7 @@
 import unicodedata
 from typing import Annotated, Any, Self, TypeVar
 
+import orjson
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -16,9 +17,38 @@ from pydantic import (
 from arena.engine.terrain.maps import CLASSIC, STYLES
 from arena.server.refusals import Code, RefusedError
 
+MAX_MESSAGE = 16 * 1024
+# Up to here a message is refused unparsed, with an answer; beyond, it closes the connection unread.
+MAX_FRAME = 4 * MAX_MESSAGE
+MAX_DEPTH = 16
+
 # These reorder the text around them, which would let one player's name rewrite another's line.
 _BIDI_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _BLANK_LETTERS = frozenset("\u115f\u1160\u3164\uffa0\u2800")
+
+
+def _too_deep(value: Any, depth: int = 0) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth >= MAX_DEPTH or any(_too_deep(child, depth + 1) for child in children)
+
+
+def read_event(text: str, start: int) -> tuple[str, Any]:
+    """The name and data of a Socket.IO event whose JSON begins at `start`."""
+    if len(text) > MAX_MESSAGE // 4 and len(text.encode()) > MAX_MESSAGE:
+        raise RefusedError(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE} bytes")
+    if text[0] != "2":
+        raise RefusedError(Code.MALFORMED, "binary attachments are not accepted")
+    try:
+        packet = orjson.loads(text[start:])
+    except orjson.JSONDecodeError as error:
+        raise RefusedError(Code.MALFORMED, f"not JSON: {error}") from None
+    if type(packet) is not list or not 1 <= len(packet) <= 2 or type(packet[0]) is not str:
+        raise RefusedError(Code.MALFORMED, "an event is a name and one object")
+    if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(packet):
+        raise RefusedError(Code.MALFORMED, f"a message may nest at most {MAX_DEPTH} deep")
+    return packet[0], packet[1] if len(packet) == 2 else {}
 
 
 def _one_line(text: str) -> str:

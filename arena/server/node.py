@@ -5,9 +5,8 @@ import importlib
 import logging
 import pkgutil
 import secrets
-import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Concatenate
 
@@ -16,18 +15,34 @@ from sqlalchemy import URL
 from sqlalchemy import Connection as Db
 
 import arena
-from arena.abilities.loading import stored_rules
-from arena.server import handlers, hooks, metrics, signin
+from arena.ai import registry
+from arena.server import handlers, hooks, metrics, signin, thinking
+from arena.server.background import Background, logged
 from arena.server.bots import Bots
-from arena.server.browser.study import ADDRESS_OF
-from arena.server.messages import parse
+from arena.server.browser import studies
+from arena.server.browser.study import RATED_MATCHES
+from arena.server.connection import Connection
+from arena.server.door import PROXIES, Door, is_loopback
+from arena.server.messages import MAX_FRAME, parse
 from arena.server.referee import Referee
 from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import Session, Sessions
 from arena.server.settings import Settings
-from arena.server.store import connect, hints, matches, nodes, notices, queue
+from arena.server.store import (
+    accounts,
+    connect,
+    hints,
+    matches,
+    nodes,
+    notices,
+    presence,
+    queue,
+    settling,
+    throttles,
+)
 from arena.server.store.database import Database, P, T
-from arena.server.transport import MAX_FRAME, Connection, Transport
+from arena.server.transport import Transport
+from arena.server.workers import WORKERS, Workers
 
 NOTICE_POLL_SECONDS = 1.0
 
@@ -50,70 +65,74 @@ class Node:
         self._news = asyncio.Event()
         self.db = Database(url, self.id, self._news.set)
         self.sessions = Sessions()
-        self.bots = Bots(settings.bot_threads, settings.bot_seconds)
-        self.referee = Referee(self)
-        self.transport = Transport(self, settings)
-        self.last_beat = 0.0
-        self._rule_sets = {rules.digest: rules}
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._stopping = threading.Event()
+        self.workers = Workers(settings.bot_threads)
+        self.bots = Bots(self.workers, self.sessions, settings.bot_seconds)
+        self.background = Background()
+        self.referee = Referee(self.db, self.sessions, self.bots, self.background, settings, rules)
+        self.started_at, self.last_beat = time.time(), 0.0
+        self._expects_thinking = False
+        self._rated: dict[str, studies.Likeness] = {}
 
-        self.app = web.Application(client_max_size=MAX_FRAME)
-        self.app[NODE] = self
-        self.app[ADDRESS_OF] = self.transport.address_of
-        self.transport.attach(self.app)
+        self._door = Door(settings)
+        self.app = web.Application(client_max_size=MAX_FRAME, middlewares=[self._door.admit])
+        self.app[NODE], self.app[PROXIES] = self, settings.trusted_proxies
+        self.app[WORKERS], self.app[RATED_MATCHES] = self.workers, self._rated_matches
+        self.transport = Transport(self, settings, self.app)
         for module in load_handlers():
             self.app.add_routes(getattr(module, "routes", []))
         self._timers = {name: metrics.EVENT_SECONDS.labels(name) for name in hooks.EVENTS}
-        self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=0.5, keepalive_timeout=75)
+        self._runner = web.AppRunner(
+            self.app, access_log=None, shutdown_timeout=0.5, handler_cancellation=True
+        )
 
     async def start(self) -> int:
         """Begin serving, and return the port."""
         await self.db.write(matches.save_rules, self.rules)
         await self.beat()
         if not connect.is_sqlite(self.db.url):
-            hints.listen(self.db.url, self.id, self._on_hint, self._stopping)
-        self.spawn(self._read_notices(await self.db.read(notices.last_id)))
+            hints.listen(self.db.url, self.id, self._on_hint, self.background.stopping)
+        self.background.spawn(self._read_notices(await self.db.read(notices.last_id)))
         await self._runner.setup()
         await web.TCPSite(self._runner, self.settings.host, self.settings.port, backlog=1024).start()
         for seconds, chore in hooks.CHORES:
-            self.spawn(self._repeat(seconds, chore))
-        self.spawn(self.bots.warm_levels())
+            self.background.spawn(self._repeat(seconds, chore))
         return self._runner.addresses[0][1]
 
     async def stop(self) -> None:
         """Drain the writes, let their answers out, then close the transports."""
-        self._stopping.set()
+        self.background.stop()
         self.transport.accepting = False
         for site in list(self._runner.sites):
             await site.stop()
-        for task in self._tasks:
-            task.cancel()
         retired = self.db.write(nodes.retire, self.id)
         await self.db.close(timeout=2)
         retired.cancel()
         await asyncio.sleep(0.05)
         await self.transport.close_all()
         await self._runner.cleanup()
+        await self.workers.close()
 
-    async def rules_for(self, digest: str) -> arena.Rules:
-        """The rules that a match began under, which need not be this node's."""
-        if digest not in self._rule_sets:
-            data = await self.db.read(matches.rule_data, digest)
-            self._rule_sets[digest] = await asyncio.to_thread(stored_rules, data)
-        return self._rule_sets[digest]
+    def expect_thinking(self) -> None:
+        """At the first sign that someone will want a bot, load what workers need, so that they start ready."""
+
+        async def teach() -> None:
+            levels = [(thinking.practise, level.agent) for level in registry.LEVELS]
+            for lesson in (thinking.lesson_in(self.rules), (studies.practise,), *levels):
+                await self.workers.teach(lesson)
+
+        if not self._expects_thinking:
+            self._expects_thinking = True
+            self.background.spawn(teach())
+
+    async def _rated_matches(self) -> list[studies.Likeness]:
+        known = self._rated
+        starts = await self.db.read(matches.rated_starts, known)
+        self._rated = {
+            one: studies.Likeness.of(start) if start else known[one] for one, start in starts.items()
+        }
+        return list(self._rated.values())
 
     # Background work
-
-    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
-        """Run in the background until the node stops. A failure is logged, and costs nothing else."""
-        if self._stopping.is_set():
-            work.close()
-            return
-        task = asyncio.create_task(_logged(work))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: work.close())  # In case it was cancelled before it began.
 
     def write_for_present(
         self, job: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs
@@ -126,8 +145,26 @@ class Node:
 
         return self.db.write(run)
 
+    async def start_unrated(
+        self, session: Session, job: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A write that may start a match at a client's word, within the limits on how many it can leave behind."""
+        address = session.connection.address
+
+        def run(db: Db) -> T:
+            settling.check_empty_matches(db, session.user_id)
+            if not is_loopback(address):
+                throttles.count(db, f"matches:{address}", self.settings.matches_per_hour, 3600, "new matches")
+            return job(db, *args, **kwargs)
+
+        return await self.db.write(run)
+
     async def beat(self) -> None:
-        outage = await self.write_for_present(nodes.beat, self.id, len(self.sessions.by_user))
+        def run(db: Db) -> float:
+            presence.record(db, self.id, self.sessions.by_user)
+            return nodes.beat(db, self.id, len(self.sessions.by_user))
+
+        outage = await self.write_for_present(run)
         self.last_beat = time.monotonic()
         if outage:
             log.info("no node ran for %.0f s; turn clocks are extended by as much", outage)
@@ -137,10 +174,14 @@ class Node:
         """False in an outage, and after one until `beat` has given the clocks their time back."""
         return time.monotonic() - self.last_beat < nodes.SILENCE_SECONDS
 
+    def cut_slow_clients(self) -> None:
+        assert self._runner.server
+        self._door.cut_slow(self._runner.server)
+
     async def _repeat(self, seconds: float, chore: hooks.Handler) -> None:
         while True:
             await asyncio.sleep(seconds)
-            await _logged(chore(self))
+            await logged(chore(self))
 
     async def _read_notices(self, last: int) -> None:
         while True:
@@ -148,7 +189,7 @@ class Node:
                 async with asyncio.timeout(NOTICE_POLL_SECONDS):
                     await self._news.wait()
             self._news.clear()
-            for notice in await _logged(self.db.read(notices.after, last)) or ():
+            for notice in await logged(self.db.read(notices.after, last)) or ():
                 try:
                     await hooks.NOTICES[notice.kind](self, **notice.body)
                 except Exception as error:
@@ -162,12 +203,12 @@ class Node:
             self._news.set()
         for match_id, seq in moved:
             if self.referee.follows(match_id):
-                self.spawn(self.referee.reach(match_id, seq))
+                self.background.spawn(self.referee.reach(match_id, seq))
 
     # What the transport calls
 
     async def authenticate(self, connection: Connection, auth: Any) -> Session:
-        return await signin.sign_in(self, connection, auth)
+        return await signin.sign_in(self.db, connection, auth, self.settings.guests_per_hour)
 
     async def answer(self, connection: Connection, event: str, data: Any) -> dict[str, Any] | None:
         hook = hooks.EVENTS.get(event)
@@ -182,22 +223,31 @@ class Node:
 
     def opened(self, session: Session) -> None:
         self.sessions.add(session)
-        self.spawn(signin.resume(self, session))
+        self._note_presence(session)
+        self.background.spawn(self._resume(session))
+
+    async def _resume(self, session: Session) -> None:
+        """Catch up on what was announced between signing in and being listed: a match, or the token's end."""
+        try:
+            user = await self.db.read(accounts.by_token, session.token)
+            if user.live_match is not None:
+                await self.referee.get(user.live_match)
+        except RefusedError as refusal:
+            if refusal.code is Code.UNAVAILABLE:
+                session.connection.abort()
+            else:
+                session.end("banned" if refusal.code is Code.BANNED else "logged_out")
 
     def closed(self, session: Session) -> None:
         self.sessions.remove(session)
-        if session.queued and not self._stopping.is_set():
-            left = self.db.write(queue.drop_absent, self.id, self.sessions.is_searching)
-            self.spawn(asyncio.wait_for(left, None))
+        self._note_presence(session)
+
+    def _note_presence(self, session: Session) -> None:
+        """Asked for at once, so that it is written before anything that a client asks for next."""
+        if not self.background.stopping.is_set():
+            write = self.write_for_present if session.queued else self.db.write
+            noted = write(presence.record, self.id, self.sessions.by_user, session.user_id)
+            self.background.spawn(asyncio.wait_for(noted, None))
 
 
 NODE = web.AppKey("node", Node)
-
-
-async def _logged(work: Awaitable[Any]) -> Any:
-    try:
-        return await work
-    except RefusedError as refusal:
-        log.debug("background work was put off: %s", refusal)
-    except Exception:
-        log.exception("background work failed")

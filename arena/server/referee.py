@@ -3,34 +3,51 @@
 import asyncio
 import logging
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import arena
+from arena.abilities.loading import stored_rules
 from arena.server import metrics
+from arena.server.background import Background
+from arena.server.bots import Bots
 from arena.server.match import Match
 from arena.server.refusals import Code, RefusedError
-from arena.server.sessions import tell
-from arena.server.store import matches, moves, settling
+from arena.server.sessions import Sessions, tell
+from arena.server.settings import Settings
+from arena.server.store import matches, moves, presence, settling
+from arena.server.store.database import Database
 from arena.server.store.matches import Stored
-from arena.server.store.moves import Cause, Move
-
-if TYPE_CHECKING:
-    from arena.server.node import Node
-
-END_TURN = arena.Action.from_json({"type": "end_turn"})
+from arena.server.store.moves import END_TURN, Cause, Move
 
 log = logging.getLogger(__name__)
 
 
 class Referee:
-    def __init__(self, node: "Node") -> None:
+    def __init__(
+        self,
+        db: Database,
+        sessions: Sessions,
+        bots: Bots,
+        background: Background,
+        settings: Settings,
+        rules: arena.Rules,
+    ) -> None:
         self.cache: dict[str, Match] = {}
-        self._node = node
+        self._db, self._sessions, self._bots = db, sessions, bots
+        self._background, self._settings = background, settings
+        self._rule_sets = {rules.digest: rules}
         self._loading: dict[str, asyncio.Task[Match]] = {}
         self._attending: set[str] = set()
         self._idle: set[str] = set()
 
     # Following the database
+
+    async def rules_for(self, digest: str) -> arena.Rules:
+        """The rules that a match began under, which need not be this node's."""
+        if digest not in self._rule_sets:
+            data = await self._db.read(matches.rule_data, digest)
+            self._rule_sets[digest] = await asyncio.to_thread(stored_rules, data)
+        return self._rule_sets[digest]
 
     async def get(self, match_id: str, *, announce: bool = False) -> Match:
         """Live matches stay cached, and their updates reach this node's clients from then on."""
@@ -44,8 +61,8 @@ class Referee:
         return await asyncio.shield(self._loading[match_id])
 
     async def _load(self, match_id: str, announce: bool) -> Match:
-        stored = await self._node.db.read(matches.load, match_id)
-        match = Match(stored, await self._node.rules_for(stored.row.rules))
+        stored = await self._db.read(matches.load, match_id)
+        match = Match(stored, await self.rules_for(stored.row.rules))
         if announce:
             self._publish(match)
         self._catch_up(match, stored, publish=announce)
@@ -67,7 +84,7 @@ class Referee:
 
     async def _refresh(self, match: Match) -> None:
         """Call with the match's lock held."""
-        self._catch_up(match, await self._node.db.read(matches.load, match.id, match.seq), publish=True)
+        self._catch_up(match, await self._db.read(matches.load, match.id, match.seq), publish=True)
 
     async def current(self, match_id: str) -> Match:
         """The match as the database has it now."""
@@ -97,7 +114,7 @@ class Referee:
 
     async def recheck(self) -> None:
         """Make up for lost hints, and forget matches that nobody here plays or watches."""
-        sessions = self._node.sessions
+        sessions = self._sessions
         idle = {
             match.id
             for match in self.cache.values()
@@ -110,17 +127,17 @@ class Referee:
             self._drop(match_id)
         self._idle = idle - self._idle
         if self.cache:
-            for match_id, seq in await self._node.db.read(moves.latest, list(self.cache)):
+            for match_id, seq in await self._db.read(moves.latest, list(self.cache)):
                 if match_id in self.cache and self.cache[match_id].seq < seq:
-                    self._node.spawn(self.reach(match_id, seq))
+                    self._background.spawn(self.reach(match_id, seq))
 
     def _drop(self, match_id: str) -> None:
         self.cache.pop(match_id, None)
-        self._node.bots.forget(match_id)
+        self._bots.forget(match_id)
 
     def _publish(self, match: Match, events: Any = None) -> None:
         match.announced = True
-        sessions = self._node.sessions
+        sessions = self._sessions
         for team, user_id in enumerate(match.users):
             if seated := sessions.of(user_id):
                 tell(seated, "match:update", match.update(team, events))
@@ -150,7 +167,7 @@ class Referee:
                 if await self._play(match, action, Cause.CHOICE):
                     return True
         if seq < match.seq:
-            stored = await self._node.db.read(moves.at, match.id, seq + 1)
+            stored = await self._db.read(moves.at, match.id, seq + 1)
             # Comparing the team too, or a player could test guesses at the opponent's hidden moves.
             if (stored.team, stored.action) == (team, str(action)):
                 return False
@@ -173,12 +190,12 @@ class Referee:
         except arena.IllegalActionError as error:
             raise RefusedError(Code.ILLEGAL_ACTION, str(error)) from None
         same_turn = battle.turn == before.turn
-        deadline = match.deadline if same_turn else time.time() + self._node.settings.turn_seconds
+        deadline = match.deadline if same_turn else time.time() + self._settings.turn_seconds
         due_at = matches.clock(battle, match.bots, deadline, match.pace)
         move = Move(match.id, match.seq + 1, before.team_to_act, str(action), cause.value, deadline, due_at)
         if battle.result is not None:
             return await self._finish(match, move, battle.result)
-        if not await self._node.db.append(move):
+        if not await self._db.append(move):
             await self._refresh(match)
             return False
         metrics.ACTIONS.inc()
@@ -194,7 +211,7 @@ class Referee:
         return await self._finish(match, move, result)
 
     async def _finish(self, match: Match, last: Move, result: arena.Result) -> bool:
-        finished = await self._node.db.write(settling.finish, last, result)
+        finished = await self._db.write(settling.finish, last, result)
         if finished:
             metrics.ACTIONS.inc()
             metrics.FINISHED.labels(result.reason).inc()
@@ -205,13 +222,13 @@ class Referee:
     # What the server does: bots' turns, stunned units' turns, and clocks
 
     async def attend_due(self) -> None:
-        for match_id in await self._node.db.read(moves.due, time.time()):
+        for match_id in await self._db.read(moves.due, time.time()):
             self._attend_soon(match_id, refresh=True)
 
     def _attend_soon(self, match_id: str, *, refresh: bool) -> None:
         if match_id not in self._attending:
             self._attending.add(match_id)
-            self._node.spawn(self._attend(match_id, refresh))
+            self._background.spawn(self._attend(match_id, refresh))
 
     async def _attend(self, match_id: str, refresh: bool) -> None:
         """Several nodes may do this at once: whoever stores the next seq first carries on."""
@@ -230,9 +247,7 @@ class Referee:
             agent = match.agents[team]
             if match.battle.must_pass or agent is None:
                 cause = Cause.STUN
-            elif (
-                choice := await self._node.bots.decide(match.id, team, agent, match.battle.view(team))
-            ) is not None:
+            elif (choice := await self._bots.decide(match, team, agent)) is not None:
                 action, cause = choice, Cause.CHOICE
             await asyncio.sleep(earliest - time.monotonic())
         elif time.time() < match.deadline:
@@ -241,9 +256,22 @@ class Referee:
             if match.seq != seq:
                 # A player here passed their own stunned turn, perhaps, and left the next one to us.
                 return True
-            if cause is Cause.CLOCK and match.missed_turns[team] + 1 >= self._node.settings.missed_turns:
+            if cause is Cause.CLOCK and await self._deserves_grace(match, team):
+                deadline = time.time() + self._settings.turn_seconds
+                await self._db.append(
+                    Move(match.id, seq + 1, team, None, Cause.GRACE.value, deadline, deadline)
+                )
+                await self._refresh(match)
+                return True
+            if cause is Cause.CLOCK and match.missed_turns[team] + 1 >= self._settings.missed_turns:
                 both_left = match.missed_turns[1 - team] > 0
                 return await self._end(
                     match, team, arena.Result(None if both_left else 1 - team, "abandoned")
                 )
             return await self._play(match, action, cause)
+
+    async def _deserves_grace(self, match: Match, team: int) -> bool:
+        user_id = match.users[team]
+        if user_id is None or match.has_had_grace[team] or self._sessions.of(user_id):
+            return False
+        return not await self._db.read(presence.has, user_id)

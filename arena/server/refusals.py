@@ -1,8 +1,12 @@
 """The server's ways of saying no."""
 
+import logging
 from enum import StrEnum
 
 from arena.errors import ArenaError
+from arena.server import metrics
+
+log = logging.getLogger(__name__)
 
 
 class Code(StrEnum):
@@ -17,6 +21,7 @@ class Code(StrEnum):
     MUTED = "muted"
     NAME_TAKEN = "name_taken"
     NOT_FOUND = "not_found"
+    AWAY = "away"
     NOT_ALLOWED = "not_allowed"
     BAD_TEAM = "bad_team"
     BAD_BOT = "bad_bot"
@@ -41,3 +46,12 @@ class RefusedError(ArenaError):
 
     def to_json(self) -> dict[str, str]:
         return {"code": self.code.value, "message": str(self)}
+
+
+def as_refusal(error: Exception) -> RefusedError:
+    """What a client is told of an error, which is counted. A fault's details go only to the log."""
+    if not isinstance(error, RefusedError):
+        log.error("a handler failed", exc_info=error)
+        error = RefusedError(Code.INTERNAL, "the server failed; its log has the details")
+    metrics.REFUSALS.labels(error.code.value).inc()
+    return error

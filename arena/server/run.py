@@ -79,7 +79,7 @@ async def _serve(
     gc.collect()
     gc.freeze()
     gc.set_threshold(10_000)
-    # The loop takes the GIL anew for each message, and by default waits 5 ms for a bot that holds it.
+    # The loop takes the GIL anew for each message, and by default waits 5 ms for a thread that holds it.
     sys.setswitchinterval(0.001)
     try:
         try:

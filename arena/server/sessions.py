@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from arena.server.transport import Connection, encode
+from arena.server.connection import Connection, encode
 
 
 @dataclass(eq=False)
@@ -17,7 +17,7 @@ class Session:
     queued: bool = False
 
     def end(self, reason: str) -> None:
-        self.connection.emit("session:ended", {"reason": reason})
+        tell([self], "session:ended", {"reason": reason})
         self.connection.dismiss()
 
 
@@ -41,8 +41,12 @@ class Sessions:
     def of(self, user_id: str | None) -> list[Session]:
         return self.by_user.get(user_id or "", [])
 
+    def address_of(self, user_id: str | None) -> str:
+        """Empty for someone who is not connected here."""
+        return next((session.connection.address for session in self.of(user_id)), "")
+
     def is_searching(self, user_id: str) -> bool:
-        return any(session.queued for session in self.of(user_id))
+        return any(session.queued and not session.connection.closed for session in self.of(user_id))
 
     def watch(self, session: Session, match_id: str | None) -> None:
         """A session watches one match at most."""

@@ -34,8 +34,10 @@ class Settings(BaseSettings):
     max_connections: int = Field(10_000, ge=1)
     max_per_address: int = Field(100, ge=1)
     guests_per_hour: int = Field(200, ge=1)
+    matches_per_hour: int = Field(1000, ge=1)
     events_per_second: float = Field(50, ge=20)
     auth_seconds: float = Field(10, gt=0)
+    request_seconds: float = Field(20, gt=0)
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_split)] = []
     allowed_origins: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
     websocket_only: bool = False

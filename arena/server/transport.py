@@ -1,179 +1,38 @@
-"""Socket.IO connections, bounded in every direction.
-
-This is the only module that reaches into python-socketio and python-engineio, whose versions are pinned for
-it; tests/server/test_transport.py has a test for each point. The libraries do the handshake, long polling,
-upgrades and heartbeats. Events pass them by, because their dispatch lets a client run the `connect` handler,
-leaves some events unanswered, queues without bound and makes three tasks for each message.
-"""
+"""Socket.IO, bounded in every direction. tests/server/test_transport.py has a test for each bound."""
 
 import asyncio
-import ipaddress
 import logging
 import re
-import struct
-import time
-from collections import Counter
+from collections import Counter, deque
+from contextlib import nullcontext
+from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import Any, Protocol
 
 import engineio
 import orjson
 import socketio
-from aiohttp import WSMsgType, web
-from engineio.async_drivers import aiohttp as aiohttp_driver
+from aiohttp import web
 
 from arena.server import metrics
-from arena.server.refusals import Code, RefusedError
+from arena.server.connection import LINGER, Connection
+from arena.server.door import address_of, is_loopback
+from arena.server.messages import MAX_FRAME, read_event
+from arena.server.refusals import Code, RefusedError, as_refusal
 from arena.server.settings import Settings
 
-MAX_MESSAGE = 16 * 1024
-# Up to here a message is refused unparsed, with an answer; beyond, it closes the connection unread.
-MAX_FRAME = 4 * MAX_MESSAGE
 MAX_BACKLOG = 1024 * 1024
-MAX_DEPTH = 16
-# Time for last words to reach a client before its connection is cut.
-LINGER = 0.5
-
+MAX_REQUESTS = 8  # of one connection at once; a client needs three
+_PACKET_BYTES = 200  # what even an empty packet holds while it waits
 _EVENT = re.compile(r"(?:2|5[0-9]{1,3}-)([0-9]{0,15})")
-# Some proxies forward "203.0.113.8:51234" or "[2001:db8::1]:51234".
-_PORT = re.compile(r"^(?:([0-9.]+)|\[(.+)\])(?::[0-9]+)?$")
-_HEARTBEAT_AND_UPGRADE = frozenset({"1", "2probe", "3", "5"})
 _JSON = SimpleNamespace(loads=orjson.loads, dumps=lambda value, **_: orjson.dumps(value).decode())
+# Without `async_handlers`, the libraries call back in the task that serves the client's request.
+_SERVING: ContextVar[Connection] = ContextVar("serving")
+
+# A long poller sends all that it has in one POST, which past the default of 16 would go unanswered.
+engineio.payload.Payload.max_decode_packets = MAX_FRAME // 16
 
 log = logging.getLogger(__name__)
-
-
-def encode(event: str, data: Any) -> bytes:
-    """An event, ready for `Connection.send` to any number of clients."""
-    return b"42" + orjson.dumps((event, data))
-
-
-def is_loopback(address: str) -> bool:
-    return ipaddress.ip_address(address).is_loopback
-
-
-def _frame(text: bytes) -> bytes:
-    """A final, unmasked text frame (RFC 6455, section 5.2)."""
-    size = len(text)
-    if size < 126:
-        return struct.pack("!BB", 0x81, size) + text
-    if size < 65536:
-        return struct.pack("!BBH", 0x81, 126, size) + text
-    return struct.pack("!BBQ", 0x81, 127, size) + text
-
-
-def _too_deep(value: Any, depth: int = 0) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return depth >= MAX_DEPTH or any(_too_deep(child, depth + 1) for child in children)
-
-
-def _parse_event(text: str, start: int) -> tuple[str, Any]:
-    if len(text) > MAX_MESSAGE // 4 and len(text.encode()) > MAX_MESSAGE:
-        raise RefusedError(Code.TOO_LARGE, f"a message may have at most {MAX_MESSAGE} bytes")
-    if text[0] != "2":
-        raise RefusedError(Code.MALFORMED, "binary attachments are not accepted")
-    try:
-        packet = orjson.loads(text[start:])
-    except orjson.JSONDecodeError as error:
-        raise RefusedError(Code.MALFORMED, f"not JSON: {error}") from None
-    if type(packet) is not list or not 1 <= len(packet) <= 2 or type(packet[0]) is not str:
-        raise RefusedError(Code.MALFORMED, "an event is a name and one object")
-    if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(packet):
-        raise RefusedError(Code.MALFORMED, f"a message may nest at most {MAX_DEPTH} deep")
-    return packet[0], packet[1] if len(packet) == 2 else {}
-
-
-class Connection:
-    """One client. Sending goes through here and nowhere else, so nothing can reach everyone by mistake."""
-
-    def __init__(self, socket: Any, address: str, rate: float) -> None:
-        self.address = address
-        self.session: Any = None
-        self.closed = False
-        self._socket = socket
-        self._wire: asyncio.Transport | None = None
-        self._held: list[bytes] = []
-        self._answer_due = False
-        self._backlog = 0
-        self._rate = rate
-        self._allowance = 2 * rate
-        self._refilled = time.monotonic()
-        self._timer: asyncio.TimerHandle | None = None
-        self._polling = asyncio.Lock()
-        self._closing: asyncio.Task[None] | None = None
-
-    def emit(self, event: str, data: Any) -> None:
-        self.send(encode(event, data))
-
-    def send(self, packet: bytes) -> None:
-        if self.closed:
-            return
-        queue = self._socket.queue
-        waiting = queue._unfinished_tasks
-        if self._socket.upgraded and not waiting:
-            self._write(packet)
-            return
-        if (self._backlog if waiting else 0) > MAX_BACKLOG:
-            self._drop_slow_reader()
-            return
-        self._backlog = (self._backlog if waiting else 0) + len(packet)
-        queue.put_nowait(engineio.packet.Packet(engineio.packet.MESSAGE, packet[1:].decode()))
-
-    def _write(self, packet: bytes) -> None:
-        self._held.append(_frame(packet))
-        if not self._answer_due:
-            self._flush()
-        elif len(self._held) == 1:
-            # An action's update and its answer then share a system call.
-            asyncio.get_running_loop().call_soon(self._flush)
-
-    def _flush(self) -> None:
-        frames, self._held, wire = self._held, [], self._wire
-        if not frames or wire is None or wire.is_closing():
-            return
-        if wire.get_write_buffer_size() > MAX_BACKLOG:
-            self._drop_slow_reader()
-        else:
-            wire.write(b"".join(frames))
-
-    def _drop_slow_reader(self) -> None:
-        metrics.DROPPED.labels("slow_reader").inc()
-        self.abort()
-
-    def spend(self, events: int) -> None:
-        """Count against the rate limit, or refuse."""
-        now = time.monotonic()
-        self._allowance = min(2 * self._rate, self._allowance + (now - self._refilled) * self._rate)
-        self._refilled = now
-        if self._allowance < events:
-            raise RefusedError(Code.RATE_LIMITED, f"slow down: at most {self._rate:g} events a second")
-        self._allowance -= events
-
-    def refund(self) -> None:
-        self._allowance += 1
-
-    def dismiss(self) -> None:
-        """Disconnect in the way that tells a client not to come back."""
-        self.send(b"41")
-        self.closed = True
-        self._abort_in(LINGER)
-
-    def abort(self) -> None:
-        """Cut the connection without waiting for the client, which will try to reconnect."""
-        self.closed = True
-        self._abort_in(None)
-        if self._wire is not None:
-            self._wire.abort()
-        if self._closing is None and not self._socket.closed:
-            self._socket.queue.put_nowait(None)  # Ends a long poll.
-            self._closing = asyncio.create_task(self._socket.close(wait=False, abort=True))
-
-    def _abort_in(self, seconds: float | None) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-        self._timer = None if seconds is None else asyncio.get_running_loop().call_later(seconds, self.abort)
 
 
 class Application(Protocol):
@@ -187,67 +46,59 @@ class Application(Protocol):
     def closed(self, session: Any) -> None: ...
 
 
-class _WebSocket:
-    """Engine.IO's aiohttp driver, without deflate (90 KB a connection) and with events taken out first."""
+class _Packet(socketio.packet.Packet):
+    """Every event goes unparsed to one handler, so that none can run `connect` and none goes unanswered."""
 
-    def __init__(self, handler: Any, server: Any) -> None:
-        self._handler = handler
-        self._transport: Transport = server.handlers["message"].__self__
-        self._socket = handler.__self__
-        self._connection = self._transport.connections[self._socket.sid]
-        self._response = web.WebSocketResponse(max_msg_size=MAX_FRAME, compress=False, timeout=LINGER)
+    uses_binary_events = False
 
-    async def __call__(self, environ: dict[str, Any]) -> web.StreamResponse:
-        request, connection = environ["aiohttp.request"], self._connection
-        if connection._wire is not None:
-            return web.Response(status=400, text="this session already has a WebSocket")
-        connection._wire = request.transport
-        try:
-            await self._response.prepare(request)
-            await self._handler(self)
-        except (OSError, ValueError):
-            pass  # The client left, or sent nonsense, half-way through the upgrade.
-        finally:
-            connection._wire = None
-            self._socket.upgrading = False
-        return self._response
-
-    async def close(self) -> None:
-        await self._response.close(drain=False)
-
-    async def send(self, message: str) -> None:
-        self._connection._write(message.encode())
-
-    async def wait(self) -> str | None:
-        """None ends the connection. So would raising, but that leaves all of it in a reference cycle."""
-        while True:
-            kind, text, _ = await self._response.receive()
-            if kind is WSMsgType.BINARY:
-                text = "4"
-            elif kind is not WSMsgType.TEXT:
-                return None
-            if text in _HEARTBEAT_AND_UPGRADE:
-                await self._transport._throttle(self._connection)
-                return text
-            if text[:1] != "4" or not self._socket.upgraded:
-                return None
-            await self._transport._receive(self._connection, text[1:])
+    def decode(self, text: str) -> None:
+        connection, event = _SERVING.get(), _EVENT.match(text)
+        is_stranger = connection.session is None and not connection.closed
+        if event:
+            self.id, self.data = int(event[1]) if event[1] else None, ["event", text, event.end()]
+            if not (is_stranger or connection.closed):
+                return
+        if not connection.can_spend(1):
+            connection.abort()  # A flood that has no answers in which to refuse it.
+        elif text == "1" or (text[0] == "0" and is_stranger):
+            return super().decode(text)
+        elif self.id is not None:
+            refusal = _refused(RefusedError(Code.NOT_ALLOWED, "connect with `auth` first"))
+            connection.send(_Packet(socketio.packet.ACK, [refusal], id=self.id).encode())
+        raise ValueError("nothing to dispatch")
 
 
-def _translate_request(request: web.Request) -> dict[str, Any]:
-    # Engine.IO calls read(length) once, which returns only the part of a POST that has arrived.
-    body = SimpleNamespace(read=request.content.readexactly)
-    return aiohttp_driver.translate_request(request) | {"wsgi.input": body}
+class _Backlog(asyncio.Queue[Any]):
+    """What Engine.IO has yet to send to the client being served. It takes all that waits, when it can."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._connection, self._bytes = _SERVING.get(), 0
+
+    async def put(self, packet: Any) -> None:
+        if packet is not None:
+            if packet.packet_type == engineio.packet.OPEN:
+                self._connection.open(packet.data["sid"])
+            if self.empty():
+                self._bytes = 0
+            elif self._bytes > MAX_BACKLOG:
+                return self._connection.abort("slow_reader")
+            self._bytes += len(packet.encode()) + _PACKET_BYTES
+        self.put_nowait(packet)
+
+    async def join(self) -> None:
+        """Closing would wait here for a client that may never read."""
 
 
-class Transport(socketio.AsyncServer):
-    def __init__(self, application: Application, settings: Settings) -> None:
+class Transport:
+    def __init__(self, application: Application, settings: Settings, app: web.Application) -> None:
         # The libraries log a traceback for each piece of nonsense that a client sends.
         quiet = logging.getLogger(f"{__name__}.library")
         quiet.setLevel(logging.WARNING if settings.log_level == "debug" else logging.CRITICAL)
-        super().__init__(
+        self.server = server = socketio.AsyncServer(
             async_mode="aiohttp",
             async_handlers=False,
+            serializer=_Packet,
             json=_JSON,
             max_http_buffer_size=MAX_FRAME,
             cors_allowed_origins=self._origin_allowed,
@@ -256,140 +107,135 @@ class Transport(socketio.AsyncServer):
             logger=quiet,
             engineio_logger=quiet,
         )
-        self.eio._async = self.eio._async | {"websocket": _WebSocket, "translate_request": _translate_request}
+        # The one reach: no option or hook bounds what waits for a client, so we supply the queue that holds it.
+        server.eio.create_queue = _Backlog
+        server.on("connect", self._authenticate)
+        server.on("event", self._answer)
+        server.on("disconnect", self._on_disconnect)
+        app.router.add_route("*", "/socket.io/", self._handle)
         self.connections: dict[str, Connection] = {}
         self.accepting = True
-        self._application = application
-        self._settings = settings
+        self._application, self._settings = application, settings
+        self._signed_in: dict[str, Connection] = {}
         self._per_address: Counter[str] = Counter()
-        self.on("connect", self._authenticate)
+        self._outbox: deque[tuple[str, str]] = deque()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def close_all(self) -> None:
         """Close every transport, which clients take as a reason to reconnect."""
         self.accepting = False
         for connection in list(self.connections.values()):
             connection.abort()
-        await self.shutdown()
+        await self.server.shutdown()
 
     def _origin_allowed(self, origin: str | None, environ: dict[str, Any]) -> bool:
         host = environ.get("HTTP_HOST")
         return origin in (f"http://{host}", f"https://{host}", *self._settings.allowed_origins)
 
-    def address_of(self, request: web.Request) -> str:
-        """The nearest address that is not a trusted proxy: a client can write anything further left."""
-        address = ipaddress.ip_address(request.remote or "0.0.0.0")
-        hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
-        while hops and any(address in network for network in self._settings.trusted_proxies):
-            try:
-                address = ipaddress.ip_address(_PORT.sub(r"\1\2", hops.pop().strip()))
-            except ValueError:
-                break
-        address = getattr(address, "ipv4_mapped", None) or address
-        if address.version == 6 and not address.is_loopback:
-            # One subscriber has a whole /64.
-            address = ipaddress.IPv6Network((int(address), 64), strict=False).network_address
-        return str(address)
+    def _start(self, work: Any) -> asyncio.Task[Any]:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        return task
 
-    async def _handle_eio_connect(self, eio_sid: str, environ: dict[str, Any]) -> str | None:
+    async def _handle(self, request: web.Request) -> web.StreamResponse:
+        connection = self.connections.get(request.query.get("sid", "")) or self._admit(address_of(request))
+        if len(connection.requests) >= MAX_REQUESTS or (request.content_length or 0) > MAX_FRAME:
+            connection.abort()
+            raise web.HTTPBadRequest
+        await request.content.wait_eof()  # Engine.IO reads only as much of a POST as has arrived.
+        try:
+            # An event that has begun runs to its end, even if its client leaves.
+            return await asyncio.shield(self._start(self._serve(request, connection)))
+        except asyncio.CancelledError:
+            connection.abort_in(LINGER)
+            raise
+
+    def _admit(self, address: str) -> Connection:
         settings = self._settings
-        address = self.address_of(environ["aiohttp.request"])
         crowded = self._per_address[address] >= settings.max_per_address and not is_loopback(address)
         if not self.accepting or crowded or len(self.connections) >= settings.max_connections:
             metrics.DROPPED.labels("full").inc()
-            return "too many connections from your address" if crowded else "the server is full"
-        connection = Connection(self.eio.sockets[eio_sid], address, settings.events_per_second)
-        connection._abort_in(settings.auth_seconds)
-        self.connections[eio_sid] = connection
-        self._per_address[address] += 1
-        await super()._handle_eio_connect(eio_sid, {"connection": connection})
-        return None
+            cause = "too many connections from your address" if crowded else "the server is full"
+            raise web.HTTPUnauthorized(text=f'"{cause}"', content_type="application/json")
+        return Connection(self, address, settings)
 
-    async def _handle_eio_disconnect(self, eio_sid: str, reason: str) -> None:
-        connection = self.connections.pop(eio_sid)
-        connection.closed = True
-        connection._abort_in(LINGER)
-        self._per_address[connection.address] -= 1
-        if not self._per_address[connection.address]:
-            del self._per_address[connection.address]
-        await super()._handle_eio_disconnect(eio_sid, reason)
-        if not connection._socket.upgraded:
-            self.eio.sockets.pop(eio_sid, None)
-        session, connection.session = connection.session, None
-        if session is not None:
+    async def _serve(self, request: web.Request, connection: Connection) -> web.StreamResponse:
+        _SERVING.set(connection)
+        headers = request.headers.copy()
+        headers.popall("Sec-WebSocket-Extensions", None)  # Deflate would cost 90 KB a connection.
+        connection.requests.append(wire := request.transport)
+        try:
+            async with connection.posting if request.method == "POST" else nullcontext():
+                return await self.server.handle_request(request.clone(headers=headers))
+        except (OSError, ValueError, TypeError, web.HTTPException):  # It left, or sent nonsense.
+            return web.Response(status=400)
+        finally:
+            if headers.get("Upgrade", "").lower() == "websocket" and connection.id:
+                connection.abort()
+            connection.requests.remove(wire)
+
+    # What a connection calls
+
+    def add(self, connection: Connection) -> None:
+        self.connections[connection.id] = connection
+        self._per_address[connection.address] += 1
+
+    def remove(self, connection: Connection) -> None:
+        if self.connections.pop(connection.id, None):
+            self._per_address[connection.address] -= 1
+            if not self._per_address[connection.address]:
+                del self._per_address[connection.address]
+            self._start(self.server.eio.disconnect(connection.id))
+
+    def post(self, connection: Connection, text: str) -> None:
+        if not self._outbox:
+            self._start(self._flush())
+        self._outbox.append((connection.id, text))
+
+    async def _flush(self) -> None:
+        while self._outbox:
+            await self.server.eio.send(*self._outbox.popleft())
+
+    # What Socket.IO calls
+
+    async def _authenticate(self, sid: str, _: Any, auth: Any) -> None:
+        connection = _SERVING.get()
+        try:
+            session = await self._application.authenticate(connection, auth or {})
+        except Exception as error:
+            refusal = as_refusal(error)
+            raise socketio.exceptions.ConnectionRefusedError(str(refusal), refusal.to_json()) from None
+        if not connection.closed:
+            self._signed_in[sid], connection.session = connection, session
+            connection.abort_in(None)
+            # Each disconnect scans all rooms, and each client has one of its own that nothing here uses.
+            await self.server.leave_room(sid, sid)
+            self._application.opened(session)
+
+    async def _answer(self, _: str, text: str, start: int) -> Any:
+        connection = _SERVING.get()
+        try:
+            connection.spend(1)
+            if not self.accepting:
+                raise RefusedError(Code.UNAVAILABLE, "the server is shutting down")
+            fields = await self._application.answer(connection, *read_event(text, start))
+            answer: Any = orjson.Fragment(orjson.dumps({"ok": True, **(fields or {})}))
+        except Exception as error:
+            answer = _refused(error)
+            # A POST's events are read without a pause, so a flood would have the loop to itself.
+            await asyncio.sleep(0.001 if answer["error"]["code"] == Code.RATE_LIMITED else 0)
+        await self._flush()  # What the event caused comes before its answer.
+        return answer
+
+    def _on_disconnect(self, sid: str, _: str) -> None:
+        if connection := self._signed_in.pop(sid, None):
+            connection.close()
+            session, connection.session = connection.session, None
             try:
                 self._application.closed(session)
             except Exception:
                 log.exception("closing a session failed")
 
-    async def _handle_eio_message(self, eio_sid: str, data: Any) -> None:
-        """Long polling's way in. Its requests can overlap, so the lock keeps events in order."""
-        if connection := self.connections.get(eio_sid):
-            async with connection._polling:
-                await self._receive(connection, data if isinstance(data, str) else "")
 
-    async def _throttle(self, connection: Connection) -> None:
-        """Slow a flood of packets that have no answer in which to refuse them."""
-        try:
-            connection.spend(1)
-        except RefusedError:
-            await asyncio.sleep(1 / self._settings.events_per_second)
-
-    async def _receive(self, connection: Connection, text: str) -> None:
-        head = _EVENT.match(text)
-        if head is None or connection.closed:
-            await self._throttle(connection)
-            await self._control(connection, text)
-            return
-        connection._answer_due = True
-        try:
-            connection.spend(1)
-            if connection.session is None:
-                raise RefusedError(Code.NOT_ALLOWED, "connect with `auth` first")
-            if not self.accepting:
-                raise RefusedError(Code.UNAVAILABLE, "the server is shutting down")
-            fields = await self._application.answer(connection, *_parse_event(text, head.end()))
-            answer = orjson.dumps({"ok": True, **fields} if fields else {"ok": True})
-        except Exception as error:
-            refusal = _refusal(error)
-            answer = orjson.dumps({"ok": False, "error": refusal.to_json()})
-            # Reading never yields while input is buffered, so a flood would have the loop to itself.
-            await asyncio.sleep(0.001 if refusal.code is Code.RATE_LIMITED else 0)
-        connection._answer_due = False
-        if head[1]:
-            connection.send(b"43%b[%b]" % (head[1].encode(), answer))
-
-    async def _control(self, connection: Connection, text: str) -> None:
-        if connection.closed:
-            return
-        if text == "1":
-            connection.closed = True
-            connection._abort_in(LINGER)
-        elif text[:1] == "0" and connection.session is None:
-            try:
-                await super()._handle_eio_message(connection._socket.sid, text)
-            except ValueError:
-                connection.abort()
-            # Only now has the client been told that it is connected, so only now may it be sent events.
-            if connection.session is not None:
-                self._application.opened(connection.session)
-
-    async def _authenticate(self, sid: str, environ: dict[str, Any], auth: Any) -> None:
-        connection: Connection = environ["connection"]
-        try:
-            session = await self._application.authenticate(connection, auth or {})
-        except Exception as error:
-            refusal = _refusal(error)
-            raise socketio.exceptions.ConnectionRefusedError(str(refusal), refusal.to_json()) from None
-        if not connection.closed:
-            connection.session = session
-            connection._abort_in(None)
-        # Each disconnect scans all rooms, and each client has one of its own that nothing here uses.
-        await self.leave_room(sid, sid)
-
-
-def _refusal(error: Exception) -> RefusedError:
-    if not isinstance(error, RefusedError):
-        log.error("a handler failed", exc_info=error)
-        error = RefusedError(Code.INTERNAL, "the server failed; its log has the details")
-    metrics.REFUSALS.labels(error.code.value).inc()
-    return error
+def _refused(error: Exception) -> dict[str, Any]:
+    return {"ok": False, "error": as_refusal(error).to_json()}

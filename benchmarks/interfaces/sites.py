@@ -1,19 +1,32 @@
 """Servers on loopback with the benchmark's inputs, ready and idle."""
 
+import asyncio
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psutil
 
+from arena.client import Client
 from benchmarks.interfaces.inputs import Inputs
 from tests.browser import rig
+
+
+async def _visit(url: str) -> None:
+    """Ask what the lobby asks, at which the server gets its workers ready."""
+    async with Client(url) as client:
+        await client.call("bots:list")
 
 
 @contextmanager
 def idle_site(given: Inputs, *options: object) -> Iterator[rig.Site]:
     """`arena serve` on a copy of the stored matches, once it has loaded its bots."""
     with rig.running(given.fresh(), "serve", "--database", given.copy(given.database[0]), *options) as site:
-        process = psutil.Process(site.process.pid)
-        while process.cpu_percent(0.5) > 10:
-            pass
+        asyncio.run(_visit(site.url))
+        process, before = psutil.Process(site.process.pid), -1.0
+        while (
+            used := sum(sum(one.cpu_times()[:4]) for one in (process, *process.children(True)))
+        ) > before + 0.05:
+            before = used
+            time.sleep(0.5)
         yield site

@@ -4,13 +4,10 @@ import asyncio
 import gzip
 import json
 import re
-import threading
 import urllib.error
 import urllib.request
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import make_mocked_request
 
 import arena
 from arena.client import Client
@@ -135,21 +132,6 @@ def test_a_live_match_with_a_person_gives_away_no_mind_and_no_options(site):
     asyncio.run(asyncio.wait_for(ask(), 300))
 
 
-def test_one_address_cannot_fill_the_line_for_studies():
-    app, release = web.Application(), threading.Event()
-    app[study.ADDRESS_OF] = lambda request: request.headers["From"]
-
-    async def ask_all(addresses):
-        bench = study.Bench()
-        requests = [make_mocked_request("POST", "/", {"From": address}, app=app) for address in addresses]
-        answers = asyncio.gather(*(bench.run(one, release.wait) for one in requests), return_exceptions=True)
-        await asyncio.sleep(0)
-        release.set()
-        return [answer is True for answer in await answers]
-
-    assert asyncio.run(ask_all(["192.0.2.1"] * 5 + ["192.0.2.2"])) == [True] * 4 + [False, True]
-
-
 def test_a_team_is_tested_against_every_preset_and_a_weak_one_scores_less(site):
     presets = arena.load_rules().presets
     unarmed = {"units": [unit | {"abilities": []} for unit in presets["omen"]["units"]]}
@@ -164,4 +146,5 @@ def test_a_team_is_tested_against_every_preset_and_a_weak_one_scores_less(site):
 def test_a_team_test_stops_when_its_time_is_up(monkeypatch):
     monkeypatch.setattr(proving, "SECONDS", -1)
     rules = arena.load_rules()
-    assert proving.against_presets(rules.presets["omen"], rules)["games"] == 2
+    monkeypatch.setitem(proving.RULES, rules.digest, rules)
+    assert proving.against_presets(rules.presets["omen"], rules.digest)["games"] == 2

@@ -50,6 +50,7 @@ class Player:
         self.websocket = websocket
         self.received = []
         self.updates = []
+        self.pings = 0
         self._answers = {}
         self._ids = itertools.count()
         self._welcome = asyncio.get_running_loop().create_future()
@@ -60,6 +61,7 @@ class Player:
         async for frame in self.websocket:
             text = frame.data
             if text == "2":
+                self.pings += 1
                 await self.websocket.send_str("3")
             elif text[:2] in ("40", "44"):
                 self._welcome.set_result(json.loads(text[2:]))
@@ -231,7 +233,7 @@ class Lab:
         } | settings
         node = Node(Settings(**settings), url, rules or arena.load_rules())
         # Compiling every level's AI would take longer than all these tests.
-        node.bots.warm_levels = lambda: asyncio.sleep(0)
+        node.expect_thinking = lambda: None
         self.nodes.append(node)
         self.url = node.url = f"http://127.0.0.1:{await node.start()}"
         return node

@@ -152,7 +152,7 @@ async def test_teams_are_checked_saved_and_played(lab, monkeypatch):
 
 async def test_a_token_revoked_during_sign_in_does_not_slip_through(lab, monkeypatch):
     async def revoked_meanwhile(connection, auth):
-        session = await signin.sign_in(node, connection, auth)
+        session = await signin.sign_in(node.db, connection, auth, 1)
         await ann.ok("account:logout")
         await ann.hears("session:ended")
         return session

@@ -21,7 +21,7 @@ from arena.errors import ArenaError
 from arena.server import reference
 from arena.server.refusals import Code
 from arena.server.settings import Settings, load_settings
-from arena.server.store import connect, schema
+from arena.server.store import connect, schema, sweeping
 from tests.server.harness import to_act
 
 ROOT = Path(__file__).parents[2]
@@ -113,7 +113,10 @@ async def test_a_failed_write_is_undone_and_spares_its_group(lab):
 )
 async def test_a_database_of_each_version_still_opens(lab, version):
     shutil.copy(ROOT / f"tests/stored/server-{version}.sqlite", lab.database)
-    await lab.node()
+    node = await lab.node()
+    rows = [lab.sql(f"SELECT count(*) FROM {table}") for table in ("users", "matches", "teams")]
+    await node.db.write(sweeping.sweep)
+    assert rows == [lab.sql(f"SELECT count(*) FROM {table}") for table in ("users", "matches", "teams")]
     ann = await lab.player(name="Ann", password="correct horse")
     assert ann.account["player"]["wins"] == 1
     (finished,) = (await ann.ok("history:get"))["matches"]

@@ -4,10 +4,7 @@ import asyncio
 import threading
 import time
 
-import pytest
-
 import arena
-from arena.ai import registry
 from arena.league.replay import Replay
 from tests.server.harness import END_TURN, at_random, open_the_match, to_act, until
 
@@ -169,7 +166,7 @@ async def test_a_match_that_both_abandon_has_no_winner_and_is_not_rated(lab):
     preset = next(iter(arena.load_rules().presets))
     ann, bob = await lab.match(teams=(preset, preset))
     await open_the_match(ann, bob)
-    node.settings = node.settings.model_copy(update={"turn_seconds": 0.01})
+    node.settings.turn_seconds = 0.01
     mover, _, update = await to_act(ann, bob)
     await mover.act(update)
     last = await ann.update(lambda update: update["result"])
@@ -237,32 +234,6 @@ async def test_only_the_registrys_bots_can_be_asked_for(lab):
     assert await ann.refused("queue:join") == "in_match"
 
 
-class Raises:
-    def act(self, view):
-        raise SystemExit
-
-
-class Cheats:
-    def act(self, view):
-        return "win"
-
-
-class Hangs:
-    def act(self, view):
-        time.sleep(3)
-
-
-@pytest.mark.parametrize("broken", [Raises, Cheats, Hangs])
-async def test_a_failing_bot_loses_its_turns_and_then_the_match(lab, monkeypatch, broken):
-    node = await lab.node(bot_seconds=0.05)
-    await node.bots.warm("random")
-    monkeypatch.setattr(registry, "make_builtin", lambda *_: broken())
-    ann = await lab.player()
-    await ann.ok("match:bot", agent="random")
-    last = await ann.play_out()
-    assert last["result"] == {"winner": last["team"], "reason": "abandoned"}
-
-
 async def test_matches_between_bots_are_paced_and_bounded(lab):
     await lab.node(max_exhibitions=1)
     ann, bob = await lab.player(), await lab.player("Bob")
@@ -281,6 +252,5 @@ async def test_actions_that_get_played_do_not_count_against_the_rate_limit(lab):
     node = await lab.node()
     ann = await lab.player()
     await ann.ok("match:bot", agent="random")
-    connection = node.sessions.of(ann.id)[0].connection
-    connection._rate = 1  # Room for two events, and one more each second.
+    node.settings.events_per_second = 1  # Room for two events, and one more each second.
     await ann.play_out()

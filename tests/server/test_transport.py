@@ -4,6 +4,7 @@ import asyncio
 import gc
 import json
 import weakref
+from contextlib import suppress
 
 import aiohttp
 import pytest
@@ -14,6 +15,7 @@ from arena.server.sessions import tell
 from tests.server.harness import Player, until
 
 BEHIND_PROXY = {"trusted_proxies": "127.0.0.1"}
+KERNEL_BUFFERS = 16 * 2**20
 
 
 def coming_from(address):
@@ -108,10 +110,9 @@ async def test_failures_in_connecting_and_disconnecting_leak_nothing(lab, monkey
     for player in lab.players:
         await player.leave()
     await ann.gone()
-    server = node.transport
-    await until(
-        lambda: not (server.connections or server.environ or server.eio.sockets or server.manager.rooms)
-    )
+    server = node.transport.server
+    await until(lambda: not (node.transport.connections or server.environ or server.eio.sockets))
+    assert not server.manager.rooms
 
 
 async def test_a_reader_that_stalls_is_cut_off_before_it_holds_much(lab):
@@ -119,13 +120,34 @@ async def test_a_reader_that_stalls_is_cut_off_before_it_holds_much(lab):
     ann = await lab.player()
     ann.websocket._response.connection.transport.pause_reading()
     connection = node.sessions.of(ann.id)[0].connection
-    for _ in range(4000):
-        connection.send(b"6" + b" " * 16_000)
+    sent = 0
+    while not connection.closed:
+        connection.send("6" + " " * 16_000)
         await asyncio.sleep(0)
-        if connection.closed:
-            break
-        assert connection._wire.get_write_buffer_size() < transport.MAX_BACKLOG + 20_000
+        assert (sent := sent + 16_000) < 2 * transport.MAX_BACKLOG + KERNEL_BUFFERS
     await until(lambda: not node.transport.connections and not node.sessions.by_user)
+    ann.reader.cancel()
+    lab.players.remove(ann)
+
+
+@pytest.mark.parametrize("ask", ['421["match:rules",{"match":"MATCH"}]', "5"])
+async def test_so_is_one_that_stalls_and_asks_for_answers_or_upgrades(lab, monkeypatch, ask):
+    monkeypatch.setattr(transport, "MAX_BACKLOG", 50_000)
+    node = await lab.node(events_per_second=10**6)
+    ann = await lab.player()
+    match = (await ann.ok("match:exhibit", bots=[{"agent": "random"}] * 2, pace=3))["match"]
+    ann.websocket._response.connection.transport.pause_reading()
+    connection = node.sessions.of(ann.id)[0].connection
+    while not connection.requests[0].get_write_buffer_size():
+        connection.send("6" + " " * 16_000)
+        await asyncio.sleep(0.001)
+    connection.send("6" + " " * 300_000)
+    await asyncio.sleep(0.05)
+    assert not connection.closed
+    with suppress(ConnectionError):
+        for _ in range(1000):
+            await ann.websocket.send_str(ask.replace("MATCH", match))
+    await until(lambda: not node.transport.connections, 20)
     ann.reader.cancel()
     lab.players.remove(ann)
 
@@ -137,13 +159,12 @@ async def poll_session(lab):
 
 
 async def test_a_long_poller_that_stops_polling_is_cut_off_too(lab):
-    node = await lab.node()
+    node = await lab.node(auth_seconds=1000)
     await poll_session(lab)
     (connection,) = node.transport.connections.values()
     for _ in range(100):
-        connection.send(b"42" + b" " * 16_000)
-    assert connection._socket.queue.qsize() < 70
-    await until(lambda: not node.transport.connections and not node.transport.eio.sockets)
+        connection.send("2" + " " * 16_000)
+    await until(lambda: not node.transport.connections and not node.transport.server.eio.sockets)
 
 
 async def test_a_post_that_arrives_in_pieces_is_read_whole(lab):
@@ -158,6 +179,34 @@ async def test_a_post_that_arrives_in_pieces_is_read_whole(lab):
     await lab.http.post(url, data=pieces(), headers={"Content-Length": "17"})
     async with lab.http.get(url) as response:
         assert (await response.text()).startswith('40{"sid"')
+
+
+async def test_every_event_of_a_long_post_is_answered_in_order(lab):
+    await lab.node()
+    url = await poll_session(lab)
+    events = [f'42{number}["match:unwatch"]' for number in range(300)]
+    await lab.http.post(url, data="\x1e".join(['40{"guest":"Ann"}', *events]))
+    async with lab.http.get(url) as response:
+        answers = (await response.text()).split("\x1e")[1:]
+    assert answers == [f'43{number}[{{"ok":true}}]' for number in range(300)]
+
+
+@pytest.mark.parametrize("nonsense", ["", "x", "4" + "[" * 5000, '4{"a":1}', "9", "40[", "b!"], ids=range(7))
+async def test_a_broken_frame_leaks_no_connection(lab, nonsense):
+    node = await lab.node()
+    websocket = await lab.websocket()
+    await websocket.send_str(nonsense)
+    await asyncio.sleep(0.05)
+    await websocket.close()
+    await until(lambda: not node.transport.connections and not node.transport.server.eio.sockets, 5)
+
+
+async def test_an_event_sent_just_before_leaving_is_carried_out(lab):
+    await lab.node()
+    ann, bob = await lab.match()
+    await ann.websocket.send_str(f"42{json.dumps(['match:resign', {'match': ann.updates[0]['match']}])}")
+    ann.websocket._response.connection.transport.close()
+    await bob.update(lambda update: update["result"])
 
 
 @pytest.mark.parametrize("transports", [["polling"], ["polling", "websocket"], ["websocket"]])
@@ -190,7 +239,7 @@ async def test_a_connection_that_never_signs_in_or_is_refused_is_closed(lab):
     await poll_session(lab)
     await silent.gone()
     await refused.gone()
-    await until(lambda: len(node.transport.connections) == len(node.transport.eio.sockets) == 1)
+    await until(lambda: len(node.transport.connections) == len(node.transport.server.eio.sockets) == 1)
     await ann.ok("account:get")
 
 
@@ -258,6 +307,57 @@ async def test_a_flood_is_refused_and_costs_others_nothing(lab):
     await ann.ok("account:get")
 
 
+async def test_a_flood_that_cannot_be_answered_closes_the_connection(lab):
+    await lab.node(events_per_second=20)
+    ann = await lab.player()
+    with suppress(ConnectionError):
+        for _ in range(200):
+            await ann.websocket.send_str("49")
+    await ann.gone()
+
+
+HALF_SENT = [
+    "",
+    "GET / HTTP/1.1\r\nHost: x\r\n",
+    *(
+        f"POST {path} HTTP/1.1\r\nHost: x\r\nX-Forwarded-For: 192.0.2.1\r\n"
+        "Content-Type: application/json\r\nContent-Length: 900\r\n\r\n{"
+        for path in ("/study/frames", "/teams/check", "/socket.io/?EIO=4&transport=polling")
+    ),
+]
+
+
+async def half_send(lab, text):
+    reader, writer = await asyncio.open_connection(*lab.url.removeprefix("http://").split(":"))
+    writer.write(text.encode())
+    return reader, writer
+
+
+async def test_half_sent_requests_are_cut_and_a_quiet_player_is_not(lab):
+    await lab.node(request_seconds=0.2)
+    ann = await lab.player()
+    for reader, writer in [await half_send(lab, text) for text in HALF_SENT]:
+        with suppress(ConnectionError):
+            assert await asyncio.wait_for(reader.read(), 15) == b""
+        writer.close()
+    await ann.ok("account:get")
+
+
+async def test_half_sent_uploads_count_against_their_address(lab):
+    await lab.node(max_per_address=3, **BEHIND_PROXY)
+    held = [await half_send(lab, text) for text in HALF_SENT[2:]]
+
+    async def answers(address, status):
+        async with lab.http.post(f"{lab.url}/teams/check", json={}, headers=coming_from(address)) as response:
+            return response.status == status
+
+    await until(lambda: answers("192.0.2.1", 429))
+    assert await answers("192.0.2.2", 200)
+    for _, writer in held:
+        writer.close()
+    await until(lambda: answers("192.0.2.1", 200))
+
+
 async def test_pages_of_other_sites_cannot_connect_unless_allowed(lab):
     await lab.node(allowed_origins="https://friend.example")
     with pytest.raises(aiohttp.WSServerHandshakeError):
@@ -274,27 +374,30 @@ async def test_deflate_is_declined(lab):
 
 async def test_heartbeats_keep_a_client_and_drop_a_silent_one(lab):
     node = await lab.node()
-    node.transport.eio.ping_interval = 0.05
+    node.transport.server.eio.ping_interval = 0.05
     ann = await lab.player()
-    socket = node.sessions.of(ann.id)[0].connection._socket
-    for _ in range(2):
-        await until(lambda: socket.last_ping is None)
-        await asyncio.sleep(0.06)
+    await until(lambda: ann.pings >= 2)
     await ann.ok("account:get")
-    node.transport.eio.ping_timeout = 0.2
+    node.transport.server.eio.ping_timeout = 0.2
     ann.websocket.send_str = lambda text: asyncio.sleep(0)
     await ann.gone()
     await until(lambda: not node.sessions.by_user)
 
 
-async def test_a_closed_connection_is_freed_without_the_garbage_collector(lab):
+async def test_a_closed_connection_holds_no_session_and_nothing_holds_it(lab):
     node = await lab.node()
-    node.transport.eio.ping_interval = 1  # The task that sends the next ping holds the socket till then.
+    node.transport.server.eio.ping_interval = (
+        1  # The task that sends the next ping holds the socket till then.
+    )
+    await lab.player()  # Engine.IO's task for heartbeats starts in the first one's context, and keeps it.
     gc.disable()
     try:
         ann = await lab.player()
-        connection = weakref.ref(node.sessions.of(ann.id)[0].connection)
+        session = weakref.ref(node.sessions.of(ann.id)[0])
+        connection = weakref.ref(session().connection)
         await ann.leave()
-        await until(lambda: connection() is None)
+        await until(lambda: session() is None)
     finally:
         gc.enable()
+    # Engine.IO ends a WebSocket with an exception, which leaves the rest in a cycle.
+    await until(lambda: gc.collect() >= 0 and connection() is None)

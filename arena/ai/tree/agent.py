@@ -98,17 +98,17 @@ class TreeAgent:
         self.last_nodes = 0
         self._appraisal = np.zeros(1, APPRAISAL)
         self._weights = np.array([tuple(self.weights)], WEIGHTS)
-        self._decide: Callable[..., int] = _decide
+        self._guide: Callable[..., int] | None = None
         if guide:
             from arena.ai.mlp.guide import Guide  # which itself builds on this module
 
-            self._decide = Guide()
+            self._guide = Guide()
 
     def _search(self, view: View) -> Action:
         tree = this_thread.tree
         # One guess at what is hidden serves a whole turn, or the plan would change with every step.
         seed = self.seed + view.turn
-        code = self._decide(
+        code = (self._guide or _decide)(
             view.state, view.rules.tables, tree, self._appraisal, self._weights, self.nodes, self.depth, seed
         )
         self.last_nodes = tree["tried"].item()

@@ -1,9 +1,10 @@
-"""The process that one outside bot runs in. It is told the rules, a seed of its own and its team's views."""
+"""The process that a worker or one outside bot runs in. A bot is told the rules, its own seed and its team's views."""
 
 import faulthandler
 import gc
 import json
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -18,6 +19,7 @@ from arena.ai.agent import Agent
 from arena.ai.registry import agent_maker
 from arena.engine.battle import View
 from arena.engine.rules import Rules
+from arena.errors import ArenaError
 from arena.league.chance import BotChance
 from arena.league.conditions import rules_from_text
 from arena.league.forfeit import Forfeit, Reason
@@ -34,7 +36,10 @@ def serve(port: int, password: str, folder: str, forks: bool) -> NoReturn:
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     link.sendall(password.encode())
     event.register("numba:compiler_lock", _ClockStopper(link))
-    spec, sys.path[:] = json.loads(wire.read_frame(link)[1])
+    kind, body = wire.read_frame(link)
+    if kind == wire.WORK:
+        _work(link, body)
+    spec, sys.path[:] = json.loads(body)
     try:
         with BotChance(0).lent():
             make = agent_maker(spec)
@@ -85,6 +90,20 @@ def _play(link: socket.socket, make: Callable[[int], Agent], seed: int, rules: R
                     link.sendall(b"%d\n" % rules.codes[action])
                 except (KeyError, TypeError):
                     wire.say(link, wire.FAILED, *Forfeit.not_an_action(action))
+    except BaseException as error:
+        _fail(link, error, "crash")
+
+
+def _work(link: socket.socket, job: bytes) -> NoReturn:
+    gc.freeze()
+    try:
+        while True:
+            try:
+                outcome = pickle.dumps(pickle.loads(job)())
+            except ArenaError as error:
+                outcome = pickle.dumps(ArenaError(str(error)))
+            link.sendall(b"%d\n%b" % (len(outcome), outcome))
+            job = wire.read_frame(link)[1]
     except BaseException as error:
         _fail(link, error, "crash")
 

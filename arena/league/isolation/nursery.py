@@ -8,6 +8,7 @@ import contextlib
 import json
 import multiprocessing
 import os
+import pkgutil
 import shutil
 import signal
 import sys
@@ -27,8 +28,10 @@ def main() -> None:
     try:
         for line in sys.stdin:
             verb, *arguments = json.loads(line)
-            if verb == "end":
+            if verb == "end" and arguments[0] in hosts:  # or else an earlier nursery started it
                 _end(hosts, *arguments)
+            elif verb == "learn":
+                pkgutil.resolve_name(arguments[0])(*arguments[1:])
             print(json.dumps(_start(hosts, *arguments) if verb == "start" else None), flush=True)
     except BrokenPipeError:
         pass

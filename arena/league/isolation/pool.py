@@ -20,13 +20,29 @@ MAX_IDLE_HOSTS = 32
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-class _Nursery:
+# A module's function and its arguments, which are JSON. It leaves a process with something loaded.
+Lesson = tuple[Any, ...]
+
+
+class Nursery:
+    """This process's end of the nursery, which starts with the first host and again if it has died."""
+
     def __init__(self) -> None:
-        # Nothing in its arguments, environment or working folder leads to the contest's seed.
+        self.lessons: set[Lesson] = set()
+        self._process: subprocess.Popen[str] | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def _start(self) -> None:
+        # Nothing in its arguments, environment or working folder leads to a contest's seed or a database.
         hidden = ("ARENA_", "PWD", "OLDPWD")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
         environment |= dict.fromkeys(_ONE_THREAD, "1")
         environment |= {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(import_path())}
+        self.lessons = set()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "arena.league.isolation.nursery"],
             stdin=subprocess.PIPE,
@@ -36,23 +52,27 @@ class _Nursery:
             start_new_session=True,  # out of reach of Ctrl-C, to clean up after it
             text=True,
         )
-        self._lock = threading.Lock()
 
-    @property
-    def is_running(self) -> bool:
-        return self._process.poll() is None
-
-    def ask(self, *request: object) -> Any:
-        assert self._process.stdin and self._process.stdout
+    def ask(self, verb: str, *arguments: object) -> Any:
         with self._lock:
+            if verb != "end" and not self.is_running:
+                self._start()
+            assert self._process and self._process.stdin and self._process.stdout
             try:
-                print(json.dumps(request), file=self._process.stdin, flush=True)
+                print(json.dumps([verb, *arguments]), file=self._process.stdin, flush=True)
                 return json.loads(self._process.stdout.readline())
             except (OSError, ValueError):
                 raise WorkerError("the process that starts bots has died") from None
 
+    def learn(self, lesson: Lesson) -> None:
+        """Hosts forked from now on have had the lesson, and share its memory. It must start no thread."""
+        function, *arguments = lesson
+        self.ask("learn", f"{function.__module__}:{function.__name__}", *arguments)
+        self.lessons.add(lesson)
+
     def close(self) -> None:
-        self._process.communicate()
+        if self._process and self.is_running:
+            self._process.communicate()
 
 
 class Hosts:
@@ -65,7 +85,7 @@ class Hosts:
     def forget(self) -> None:
         """Let go of the processes without ending them, as a forked worker must: they are its parent's."""
         self._lock = threading.Lock()
-        self._nursery: _Nursery | None = None
+        self._nursery = Nursery()
         self._idle: list[tuple[str, BotProcess]] = []
 
     @contextlib.contextmanager
@@ -98,9 +118,6 @@ class Hosts:
         if player.entry in self._unloadable:
             raise ForfeitError(self._unloadable[player.entry])
         player.check_files()
-        with self._lock:
-            if not (self._nursery and self._nursery.is_running):
-                self._nursery = _Nursery()
         bot = BotProcess(self._nursery.ask, player.limits)
         try:
             bot.load(player.spec)
@@ -115,9 +132,7 @@ class Hosts:
         with self._lock:
             while self._idle:
                 self._idle.pop()[1].close()
-            if self._nursery:
-                self._nursery.close()
-            self._nursery = None
+            self._nursery.close()
 
 
 hosts = Hosts()

@@ -34,8 +34,8 @@ def import_path() -> list[str]:
     return [str(Path(entry).absolute()) for entry in sys.path]
 
 
-class BotProcess:
-    """An agent that stands for a bot in another process. Each call may raise ForfeitError."""
+class HostProcess:
+    """A host, with the means to ask it things against a deadline. Each call may raise ForfeitError."""
 
     def __init__(self, ask_nursery: Callable[..., Any], limits: Limits) -> None:
         self._ask_nursery, self._limits = ask_nursery, limits
@@ -50,42 +50,19 @@ class BotProcess:
         self._offspring: list[psutil.Process] = []
         self._unread = b""
         self._heaviest, self._grew_at = 0, -math.inf
-        self.has_failed = self._is_playing = False
+        self._is_playing = False
         self._next_glance, self._next_census = 0.0, time.perf_counter() + _CENSUS_SECONDS
         self._compile_allowance = COMPILE_SECONDS
 
-    def load(self, spec: str) -> None:
-        self._prepare(wire.LOAD, json.dumps([spec, import_path()]))
-
-    def start(self, seed: int, rules_text: str) -> None:
-        self._compile_allowance = COMPILE_SECONDS
-        self._prepare(wire.START, f"{seed} {rules_text}")
-        self._is_playing = True
-
-    def act(self, view: View) -> Action:
-        self.has_failed = True  # unless it answers
-        code = self._ask(wire.DECIDE, view.to_bytes(), self._limits.seconds, "a decision")
-        if type(code) is not int or code not in view.rules.actions:
-            raise ForfeitError(_GARBLED)
-        self.has_failed = False
-        return view.rules.actions[code]
-
-    def finish(self) -> None:
-        self._watched, self._offspring, self._is_playing = self._host, [], False
-        self._send(wire.frame(wire.FINISH))
+    @property
+    def is_running(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            return self._host.is_running() and self._host.status() != psutil.STATUS_ZOMBIE
+        return False
 
     def close(self) -> None:
         with self._link, contextlib.suppress(WorkerError):
             self._ask_nursery("end", self._pid)
-
-    def _prepare(self, kind: bytes, body: str) -> None:
-        match self._ask(kind, body.encode(), self._limits.load_seconds, "loading"):
-            case [wire.READY, int(pid)]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    self._watched = psutil.Process(pid)
-                    self._heaviest = max(self._heaviest, self._host.memory_info().rss)
-            case _:
-                raise ForfeitError(_GARBLED)
 
     def _send(self, content: bytes) -> None:
         # If the host has gone or stopped reading, the wait for its answer will say so.
@@ -97,11 +74,16 @@ class BotProcess:
                 self._link.sendall(content)
                 self._link.settimeout(self._patience)
 
-    def _ask(self, kind: bytes, body: bytes, seconds: float, task: str) -> Any:
+    def _ask(
+        self, kind: bytes, body: bytes, seconds: float, task: str, is_wanted: Callable[[], bool] | None = None
+    ) -> Any:
         self._send(wire.frame(kind, body))
         deadline, compiling_since = time.perf_counter() + seconds, None
         while True:
-            line = self._read_line(deadline + (self._compile_allowance if compiling_since else 0))
+            if compiling_since:  # which even unwanted work may finish, since the cache keeps the result
+                line = self._read_line(deadline + self._compile_allowance)
+            else:
+                line = self._read_line(deadline, is_wanted)
             if line is None:
                 self._let_it_swell()
                 raise self._stop("timeout", f"{task} took more than {seconds:g} s")
@@ -120,12 +102,12 @@ class BotProcess:
                 case _:
                     return words
 
-    def _read_line(self, deadline: float) -> bytes | None:
+    def _read_line(self, deadline: float, is_wanted: Callable[[], bool] | None = None) -> bytes | None:
         while b"\n" not in self._unread:
             if len(self._unread) > wire.MAX_LINE:
                 raise ForfeitError(_GARBLED)
             # It is late only if nothing has come, so a referee that was held up costs it no game.
-            is_late = time.perf_counter() > deadline
+            is_late = time.perf_counter() > deadline or (is_wanted is not None and not is_wanted())
             try:
                 more = self._link.recv(4096)
             except TimeoutError:
@@ -141,6 +123,16 @@ class BotProcess:
                 return None
         line, _, self._unread = self._unread.partition(b"\n")
         return line
+
+    def _read_body(self, size: int) -> bytes:
+        content, self._unread = self._unread, b""
+        self._link.settimeout(_START_SECONDS)
+        try:
+            return content + wire.read(self._link, size - len(content))
+        except (OSError, EOFError):
+            raise ForfeitError(Forfeit("crash", "its process ended", self._last_words())) from None
+        finally:
+            self._link.settimeout(self._patience)
 
     def _weigh(self) -> None:
         now, resident = time.perf_counter(), 0
@@ -197,6 +189,41 @@ class BotProcess:
             if own
             else ""
         )
+
+
+class BotProcess(HostProcess):
+    """An agent that stands for a bot in another process."""
+
+    has_failed = False
+
+    def load(self, spec: str) -> None:
+        self._prepare(wire.LOAD, json.dumps([spec, import_path()]))
+
+    def start(self, seed: int, rules_text: str) -> None:
+        self._compile_allowance = COMPILE_SECONDS
+        self._prepare(wire.START, f"{seed} {rules_text}")
+        self._is_playing = True
+
+    def act(self, view: View) -> Action:
+        self.has_failed = True  # unless it answers
+        code = self._ask(wire.DECIDE, view.to_bytes(), self._limits.seconds, "a decision")
+        if type(code) is not int or code not in view.rules.actions:
+            raise ForfeitError(_GARBLED)
+        self.has_failed = False
+        return view.rules.actions[code]
+
+    def finish(self) -> None:
+        self._watched, self._offspring, self._is_playing = self._host, [], False
+        self._send(wire.frame(wire.FINISH))
+
+    def _prepare(self, kind: bytes, body: str) -> None:
+        match self._ask(kind, body.encode(), self._limits.load_seconds, "loading"):
+            case [wire.READY, int(pid)]:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    self._watched = psutil.Process(pid)
+                    self._heaviest = max(self._heaviest, self._host.memory_info().rss)
+            case _:
+                raise ForfeitError(_GARBLED)
 
 
 def _words(line: bytes) -> Any:

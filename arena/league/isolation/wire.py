@@ -1,14 +1,14 @@
 """What passes between the referee and a bot's process.
 
-The referee sends frames: a kind, a length and a body. The host answers in lines of JSON, never pickles: an
-action's code, or a list that starts with one of the words below.
+The referee sends frames: a kind, a length and a body. A bot's host answers in lines of JSON, never pickles: an
+action's code, or a list that starts with one of the words below. A worker answers with a length and a body.
 """
 
 import json
 import socket
 import struct
 
-LOAD, START, DECIDE, FINISH = b"L", b"S", b"D", b"F"
+LOAD, START, DECIDE, FINISH, WORK = b"L", b"S", b"D", b"F", b"W"
 READY, FAILED, COMPILING, COMPILED = "ready", "failed", "compiling", "compiled"
 
 MAX_LINE = 200_000
@@ -22,11 +22,11 @@ def frame(kind: bytes, body: bytes = b"") -> bytes:
 
 def read_frame(link: socket.socket) -> tuple[bytes, bytes]:
     """Unbuffered, since a host and its forks take turns on one socket."""
-    kind, size = _HEADER.unpack(_read(link, _HEADER.size))
-    return kind, _read(link, size)
+    kind, size = _HEADER.unpack(read(link, _HEADER.size))
+    return kind, read(link, size)
 
 
-def _read(link: socket.socket, size: int) -> bytes:
+def read(link: socket.socket, size: int) -> bytes:
     content = b""
     while len(content) < size:
         if not (more := link.recv(size - len(content))):

@@ -12,12 +12,15 @@ import arena
 from arena.ai import registry
 from arena.errors import ArenaError
 from arena.files import parse_json
-from arena.server.browser import pages, study
+from arena.server.browser import pages, studies, study
 from arena.server.browser.catalogue import catalogue
 from arena.server.browser.labelling import Labelling
+from arena.server.workers import WORKERS, Workers, in_thread
 
 
 def label_app(session: Labelling, key: str) -> web.Application:
+    one_at_a_time = asyncio.Lock()
+
     def carry_out(request: web.Request, content: bytes) -> dict[str, Any]:
         verb = request.match_info["verb"]
         if verb in ("choose", "skip", "undo") and request.query.get("number") != str(session.number):
@@ -29,8 +32,8 @@ def label_app(session: Labelling, key: str) -> web.Application:
         elif verb == "undo":
             session.undo()
         elif verb == "take":
-            replay = study.open_replay(content)
-            session.take(replay, study.step_of(replay, request.query.get("step", "")))
+            replay = studies.open_replay(content)
+            session.take(replay, studies.step_of(replay, request.query.get("step", "")))
         state = {"ok": True, "agents": list(registry.AGENTS), **session.to_json()}
         if request.query.get("rules") != state["rules"]:
             state["catalogue"] = catalogue(session.position.view.rules)
@@ -43,9 +46,8 @@ def label_app(session: Labelling, key: str) -> web.Application:
             ):
                 raise ArenaError("open the whole link that `arena label` printed, with its key")
             content = await study.upload(request)
-            return pages.pack_json(
-                await study.bench().run(request, lambda: carry_out(request, content))
-            ).response(request)
+            async with one_at_a_time:
+                return pages.pack_json(await in_thread(lambda: carry_out(request, content))).response(request)
         except (ArenaError, OSError) as error:
             return pages.refuse(request, error)
 
@@ -53,6 +55,7 @@ def label_app(session: Labelling, key: str) -> web.Application:
         return pages.files()["label.html"].response(request)
 
     app = web.Application()
+    app[WORKERS] = Workers(1)
     app.add_routes([web.get("/", page), web.post("/label/{verb:show|choose|skip|undo|take}", handle)])
     app.add_routes([*pages.routes, *study.routes])
     return app

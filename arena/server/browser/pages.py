@@ -3,11 +3,15 @@
 import functools
 import gzip
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from arena.errors import ArenaError
 
 WEB = Path(__file__).parent.parent / "web"
 # Not `mimetypes`, which on Windows can call a script text/plain.
@@ -61,11 +65,28 @@ def pack_json(value: Any) -> Packed:
     return pack(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY), "application/json")
 
 
+def pack_answer(work: Callable[[], dict[str, Any]]) -> Packed:
+    return pack_json({"ok": True, **work()})
+
+
 def refuse(request: web.Request, error: Exception | str, **details: Any) -> web.Response:
     """In the form of a socket event's refusal. The status is 200, since a browser logs any other as a fault."""
     return pack_json({"ok": False, "error": {"code": "refused", "message": str(error)} | details}).response(
         request
     )
+
+
+def refusing(handler: Handler) -> Handler:
+    """Make a route answer an ArenaError with a refusal."""
+
+    @functools.wraps(handler)
+    async def route(request: web.Request) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except ArenaError as error:
+            return refuse(request, error)
+
+    return route
 
 
 @functools.cache

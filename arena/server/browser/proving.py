@@ -3,9 +3,9 @@
 import time
 from typing import Any
 
-import arena
 from arena.league.tally import Tally
 from arena.league.teams.field import Field, Team
+from arena.server.thinking import RULES
 
 GAMES = 192
 SECONDS = 5.0  # on a slow or busy machine it stops here, with fewer games and a wider interval
@@ -13,8 +13,9 @@ AGENT = "tree"
 _SEED = 0  # always the same battles, so that a change in the score comes from a change in the team
 
 
-def against_presets(team: Team, rules: arena.Rules) -> dict[str, Any]:
+def against_presets(team: Team, digest: str) -> dict[str, Any]:
     """The tally over all presets, and in `presets` the one against each that it met."""
+    rules = RULES[digest]
     field, points = Field.of(rules, ["presets"], AGENT, AGENT), list[float]()
     by_preset: dict[str, list[float]] = {}
     names, deadline = list(rules.presets), None

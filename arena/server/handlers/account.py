@@ -43,7 +43,7 @@ async def rename(node: Node, session: Session, message: messages.Rename) -> dict
 @event("account:register", messages.Register, replies.Account, cost=20)
 async def register(node: Node, session: Session, message: messages.Register) -> dict[str, Any]:
     """Give a guest account a password and a name of its own. Its token, rating, teams and history stay."""
-    password_hash = await signin.hash_password(node, session.connection, message.password)
+    password_hash = await signin.hash_password(node.db, session.connection, message.password)
     await node.db.write(accounts.register, session.user_id, message.name, password_hash)
     return await node.db.read(_account, session)
 
@@ -54,8 +54,8 @@ async def change_password(node: Node, session: Session, message: messages.Change
     user = await node.db.read(accounts.get, session.user_id)
     if user.login is None:
         raise RefusedError(Code.NOT_ALLOWED, "a guest has no password; register instead")
-    await signin.check_password(node, session.connection, user.name, message.old)
-    password_hash = await signin.hash_password(node, session.connection, message.new)
+    await signin.check_password(node.db, session.connection, user.name, message.old)
+    password_hash = await signin.hash_password(node.db, session.connection, message.new)
     await node.db.write(accounts.set_password, user.id, password_hash, session.token)
 
 
@@ -70,7 +70,7 @@ async def delete(node: Node, session: Session, message: messages.DeleteAccount) 
     """Delete your account, teams and chat. Opponents keep their matches, without your name."""
     user = await node.db.read(accounts.get, session.user_id)
     if user.login is not None:
-        await signin.check_password(node, session.connection, user.name, message.password or "")
+        await signin.check_password(node.db, session.connection, user.name, message.password or "")
     await node.db.write(accounts.remove, user.id)
 
 

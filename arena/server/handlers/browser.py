@@ -13,19 +13,18 @@ from arena.abilities.teams import Team, team_fault
 from arena.engine.terrain.maps import STYLES
 from arena.errors import ArenaError
 from arena.files import parse_json
-from arena.league.replay import Replay
 from arena.server import messages
-from arena.server.browser import pages, study
+from arena.server.browser import pages, studies, study
 from arena.server.browser.catalogue import catalogue, team_figures
-from arena.server.browser.mind import mind
 from arena.server.browser.outlook import outlook
 from arena.server.browser.proving import against_presets
 from arena.server.hooks import event
 from arena.server.node import NODE, Node
-from arena.server.refusals import RefusedError
 from arena.server.replies import Json, Reply
 from arena.server.sessions import Session
 from arena.server.store import matches
+from arena.server.thinking import lesson_in
+from arena.server.workers import Lane
 
 MAX_TEAM_FILE = 32_000
 
@@ -65,22 +64,20 @@ async def get_outlook(node: Node, session: Session, message: messages.AboutMatch
 
 # Not a socket event: a connection's events wait for one another, and an agent may take a while.
 @_own.get("/matches/{match:[0-9a-f]{16}}/mind")
+@pages.refusing
 async def get_mind(request: web.Request) -> web.Response:
     """In a match between two of the server's bots: the reasons of the one to act after `step` actions."""
     node = request.app[NODE]
-    try:
-        stored = await node.db.read(matches.load, request.match_info["match"])
-        row, seats = stored.row, stored.seats
-        if row.kind != "exhibition":
-            raise ArenaError("an AI shows its reasons only in replays and against another AI")
-        so_far = Replay(await node.rules_for(row.rules), row.start, row.seed, stored.actions())
-        step = study.step_of(so_far, request.query.get("step", ""))
-        reasons = await study.bench().run(
-            request, lambda: mind(seats[so_far.battle(step).team_to_act].agent, so_far, step)
-        )
-    except ArenaError as error:
-        return pages.refuse(request, error)
-    return pages.pack_json({"ok": True, **reasons}).response(request)
+    stored = await node.db.read(matches.load, request.match_info["match"])
+    row, agents, step = stored.row, [seat.agent for seat in stored.seats], request.query.get("step", "")
+    if row.kind != "exhibition":
+        raise ArenaError("an AI shows its reasons only in replays and against another AI")
+    work = functools.partial(
+        studies.mind_in_match, agents, step, row.rules, row.start, row.seed, stored.actions()
+    )
+    return await study.answer(
+        request, Lane.QUICK_STUDY, work, [lesson_in(await node.referee.rules_for(row.rules))]
+    )
 
 
 @_own.get("/")
@@ -94,14 +91,12 @@ def _packed_catalogue(rules: arena.Rules) -> pages.Packed:
 
 
 @_own.get("/catalogue.json")
+@pages.refusing
 async def get_catalogue(request: web.Request) -> web.Response:
     node, rules = request.app[NODE], request.app[NODE].rules
-    try:
-        if "match" in request.query:
-            about = messages.parse(messages.AboutMatch, {"match": request.query["match"]})
-            rules = (await node.referee.get(about.match)).rules
-    except RefusedError as refusal:
-        return pages.refuse(request, refusal)
+    if "match" in request.query:
+        about = messages.parse(messages.AboutMatch, {"match": request.query["match"]})
+        rules = (await node.referee.get(about.match)).rules
     return (await asyncio.to_thread(_packed_catalogue, rules)).response(request)
 
 
@@ -111,27 +106,24 @@ async def _sent_team(request: web.Request) -> dict[str, Any]:
 
 
 @_own.post("/teams/check")
+@pages.refusing
 async def check_team(request: web.Request) -> web.Response:
     """A team that only breaks a building rule comes back with the refusal, so that the builder can open it."""
     rules = request.app[NODE].rules
-    try:
-        team = await _sent_team(request)
-    except ArenaError as error:
-        return pages.refuse(request, error)
+    team = await _sent_team(request)
     if fault := team_fault(team, rules):
         return pages.refuse(request, f"the team: {fault}", team=team)
     return pages.pack_json({"ok": True, "team": team, "figures": team_figures(team, rules)}).response(request)
 
 
 @_own.post("/teams/test")
+@pages.refusing
 async def test_team(request: web.Request) -> web.Response:
     rules = request.app[NODE].rules
-    try:
-        team = arena.check_team(await _sent_team(request), rules)
-        results = await study.bench().run(request, lambda: against_presets(team, rules))
-    except ArenaError as error:
-        return pages.refuse(request, error)
-    return pages.pack_json({"ok": True, **results}).response(request)
+    work = functools.partial(
+        against_presets, arena.check_team(await _sent_team(request), rules), rules.digest
+    )
+    return await study.answer(request, Lane.LONG_STUDY, work, [lesson_in(rules)])
 
 
 routes = [*_own, *pages.routes, *study.routes]

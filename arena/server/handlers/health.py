@@ -6,7 +6,7 @@ from aiohttp import web
 from arena.server import metrics
 from arena.server.hooks import every
 from arena.server.node import NODE, Node
-from arena.server.store import nodes
+from arena.server.store import nodes, sweeping
 
 routes = web.RouteTableDef()
 
@@ -24,6 +24,7 @@ async def report(request: web.Request) -> web.Response:
     node = request.app[NODE]
     metrics.CONNECTIONS.set(len(node.transport.connections))
     metrics.MATCHES.set(len(node.referee.cache))
+    node.workers.report()
     headers = {"Content-Type": prometheus_client.CONTENT_TYPE_LATEST}
     return web.Response(body=prometheus_client.generate_latest(), headers=headers)
 
@@ -33,6 +34,11 @@ async def beat(node: Node) -> None:
     await node.beat()
 
 
+@every(1)
+async def cut_slow_clients(node: Node) -> None:
+    node.cut_slow_clients()
+
+
 @every(60)
 async def sweep(node: Node) -> None:
-    await node.db.write(nodes.sweep)
+    await node.db.write(sweeping.sweep)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sqlalchemy import Connection
+
 from arena.server import bots, messages, replies
 from arena.server.handlers.teams import choose_team
 from arena.server.hooks import event, every, on_notice
@@ -16,14 +18,18 @@ async def join(node: Node, session: Session, message: messages.WithTeam) -> dict
     """Wait for a rated match against someone near your rating, or in the end a bot. Closing the
     connection that asked leaves the queue."""
     choice = choose_team(node, message.team)
-    if session.connection.closed:
-        return {"match": None}
     tabs = node.sessions.of(session.user_id)
     if len(tabs) > 1 and not await node.db.read(queue.has, session.user_id):
         for tab in tabs:
             tab.queued = False  # Its search has ended, in a match or otherwise.
     session.queued = True
-    return {"match": await node.write_for_present(queue.join, node.terms, session.user_id, choice)}
+    node.expect_thinking()
+
+    def enter(db: Connection) -> str | None:
+        # They may have left while this waited to be written.
+        return None if session.connection.closed else queue.join(db, node.terms, session.user_id, choice)
+
+    return {"match": await node.write_for_present(enter)}
 
 
 @event("queue:leave", messages.Empty)
@@ -52,9 +58,9 @@ async def get_invite(node: Node, session: Session, message: messages.AboutInvite
 
 @event("invite:accept", messages.AcceptInvite, replies.Started)
 async def accept_invite(node: Node, session: Session, message: messages.AcceptInvite) -> dict[str, Any]:
-    """Start the match."""
+    """Start the match, if its host is connected."""
     guest = Human(session.user_id, choose_team(node, message.team))
-    return {"match": await node.db.write(invites.accept, node.terms, message.code, guest)}
+    return {"match": await node.start_unrated(session, invites.accept, node.terms, message.code, guest)}
 
 
 @event("invite:cancel", messages.Empty)
@@ -67,7 +73,11 @@ async def cancel_invite(node: Node, session: Session, _: messages.Empty) -> None
 async def rematch(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
     """Play a finished match again, unrated, sides swapped, with the same teams and style of map. A bot
     agrees at once; a person has two minutes to send the same."""
-    return {"match": await node.db.write(invites.rematch, node.terms, message.match, session.user_id)}
+    return {
+        "match": await node.start_unrated(
+            session, invites.rematch, node.terms, message.match, session.user_id
+        )
+    }
 
 
 @on_notice("rematch_offered")

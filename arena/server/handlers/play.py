@@ -65,7 +65,7 @@ async def unwatch(node: Node, session: Session, _: messages.Empty) -> None:
 async def combat_log(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
     """The events of a match's last 200 actions, as you saw them or as a spectator would have."""
     stored = await node.db.read(matches.load, message.match)
-    match = Match(stored, await node.rules_for(stored.row.rules))
+    match = Match(stored, await node.referee.rules_for(stored.row.rules))
     team = match.team_of(session.user_id)
     events = []
     for move in stored.moves[1:]:
@@ -84,7 +84,7 @@ async def started(node: Node, match_id: str, users: list[str], starter: str) -> 
 @on_notice("clocks_extended")
 async def clocks_extended(node: Node) -> None:
     for match_id in list(node.referee.cache):
-        node.spawn(node.referee.current(match_id))
+        node.background.spawn(node.referee.current(match_id))
 
 
 @every(0.25)

@@ -50,7 +50,7 @@ async def load_replay(node: Node, match_id: str) -> Replay:
         # A replay holds the seed and both teams.
         raise RefusedError(Code.MATCH_NOT_OVER, "a match has no replay until it is over")
     players = (stored.seats[0].name, stored.seats[1].name)
-    rules = await node.rules_for(row.rules)
+    rules = await node.referee.rules_for(row.rules)
     return Replay(
         rules,
         row.start,

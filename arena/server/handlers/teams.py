@@ -11,7 +11,7 @@ from arena.server.node import Node
 from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import Session
 from arena.server.store import accounts
-from arena.server.store.matches import Choice
+from arena.server.store.matches import Choice, choice_fault
 
 
 def _checked(node: Node, team: dict[str, Any]) -> dict[str, Any]:
@@ -23,11 +23,10 @@ def _checked(node: Node, team: dict[str, Any]) -> dict[str, Any]:
 
 def choose_team(node: Node, choice: Choice) -> Choice:
     """A client's `team`, checked, in the form that is stored with a seat."""
-    presets = node.rules.presets
     if isinstance(choice, dict):
         return _checked(node, choice)
-    if choice is not None and choice != "random" and choice not in presets:
-        raise RefusedError(Code.BAD_TEAM, f"no preset is called {choice[:40]!r}; try {', '.join(presets)}")
+    if fault := choice_fault(choice, node.rules):
+        raise RefusedError(Code.BAD_TEAM, fault)
     return choice
 
 

@@ -79,8 +79,11 @@ def create_guest(db: Connection, name: str, bot: bool = False) -> tuple[str, str
     """The new user's id and token."""
     _check_name_free(db, name)
     user_id = secrets.token_hex(8)
-    row = {"id": user_id, "name": name, "name_key": name_key(name), "bot": bot, "created_at": time.time()}
-    db.execute(insert(users), row | ratings.NEWCOMER._asdict())
+    row = {"id": user_id, "name": name, "name_key": name_key(name), "bot": bot}
+    db.execute(
+        insert(users),
+        row | dict.fromkeys(("created_at", "seen_at"), time.time()) | ratings.NEWCOMER._asdict(),
+    )
     return user_id, _new_token(db, user_id)
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, delete, insert, select
 
 from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
-from arena.server.store import accounts, matches, notices
+from arena.server.store import accounts, matches, notices, presence
 from arena.server.store.matches import Bot, Choice, Human, Terms
 from arena.server.store.schema import invites
 
@@ -59,7 +59,14 @@ def accept(db: Connection, terms: Terms, code: str, guest: Human) -> str:
     invite = _link(db, code)
     if invite.user_id == guest.user_id:
         raise RefusedError(Code.NOT_ALLOWED, "this is your own invitation; send it to a friend")
+    if not presence.has(db, invite.user_id):
+        name = accounts.get(db, invite.user_id).name
+        raise RefusedError(Code.AWAY, f"{name} is not connected; the invitation holds, so try again soon")
     return matches.start(db, terms, "friend", [Human(invite.user_id, invite.choice), guest], style=invite.map)
+
+
+def _offers_rematch(db: Connection, user_id: str, match_id: str) -> bool:
+    return _open(db, invites.c.user_id == user_id, invites.c.rematch_of == match_id) is not None
 
 
 def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | None:
@@ -77,10 +84,10 @@ def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | 
         other = Bot(theirs.name, theirs.agent, theirs.choice, rating)
     elif theirs.user_id is None:
         raise RefusedError(Code.NOT_FOUND, "your opponent has deleted their account")
-    elif _open(db, invites.c.user_id == theirs.user_id, invites.c.rematch_of == match_id):
+    elif _offers_rematch(db, theirs.user_id, match_id) and presence.has(db, theirs.user_id):
         other = Human(theirs.user_id, theirs.choice)
     else:
-        if not _open(db, invites.c.user_id == user_id, invites.c.rematch_of == match_id):
+        if not _offers_rematch(db, user_id, match_id):
             create(db, user_id, mine.choice, old.row.map, rematch_of=match_id)
             notices.post(db, "rematch_offered", match_id=match_id, user=theirs.user_id)
         return None

@@ -2,19 +2,20 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
 
 import arena
+from arena.abilities.teams import team_fault
 from arena.engine.terrain.maps import CLASSIC, make_map
 from arena.errors import DataError
 from arena.league.teams.changes import Hold, Workshop
 from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
-from arena.server.store import accounts, moves, notices, schema
+from arena.server.store import accounts, moves, notices, presence, schema
 from arena.server.store.moves import Cause, Move
 from arena.server.store.schema import matches, seats, users
 
@@ -87,6 +88,15 @@ def _seat(db: Connection, side: Human | Bot) -> dict[str, Any]:
         mu, sigma = user.mu, user.sigma
         who = {"user_id": user.id, "name": user.name, "guest": not user.login, "bot": user.bot, "agent": None}
     return who | {"choice": side.choice, "mu": mu, "sigma": sigma}
+
+
+def choice_fault(choice: Choice, rules: arena.Rules) -> str | None:
+    """Why these rules forbid a team or the name of one, if they do."""
+    if isinstance(choice, dict):
+        return team_fault(choice, rules)
+    if choice not in (None, "random", *rules.presets):
+        return f"no preset is called {str(choice)[:40]!r}; try {', '.join(rules.presets)}"
+    return None
 
 
 def _settled(choice: Choice, rules: arena.Rules) -> Choice:
@@ -195,6 +205,18 @@ def history(db: Connection, user_id: str, limit: int, offset: int) -> list[dict[
 
 
 def exhibitions(db: Connection) -> Sequence[Any]:
-    """The live ones: id and started_by."""
-    query = select(matches.c.id, matches.c.started_by).where(matches.c.ended_at.is_(None))
-    return db.execute(query.where(matches.c.kind == "exhibition")).all()
+    """The live ones: id, started_by, whether that user `is_here`, and when they were last seen."""
+    is_here = presence.of(matches.c.started_by).label("is_here")
+    query = select(matches.c.id, matches.c.started_by, is_here, users.c.seen_at).where(
+        matches.c.ended_at.is_(None)
+    )
+    query = query.outerjoin_from(matches, users, users.c.id == matches.c.started_by)
+    return db.execute(query.where(matches.c.kind == "exhibition").order_by(matches.c.started_at)).all()
+
+
+def rated_starts(db: Connection, known: Container[str]) -> dict[str, dict[str, Any] | None]:
+    """The live rated matches, with the start positions of those not yet known."""
+    rated = db.scalars(select(matches.c.id).where(matches.c.ended_at.is_(None), matches.c.kind == "queue"))
+    return {
+        one: None if one in known else db.execute(_ROW, {"match": one}).one().start for one in rated.all()
+    }

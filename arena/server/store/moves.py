@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, func, select, tuple_, update
 
+import arena
 from arena.server.store.schema import matches, moves
+
+END_TURN = arena.Action("end_turn")
 
 
 class Cause(StrEnum):
@@ -17,7 +20,9 @@ class Cause(StrEnum):
     STUN = "stun"
     # The seat did not choose in time; a bot that fails counts too.
     CLOCK = "clock"
-    # Resigned or abandoned. Like START, it has no action.
+    # The clock ran out on a player who was not connected, and starts again. Like START, it has no action.
+    GRACE = "grace"
+    # Resigned or abandoned. It has none either.
     ENDING = "ending"
 
 

@@ -1,11 +1,11 @@
-"""Which nodes are alive, what follows when none was, and sweeping up."""
+"""Which nodes are alive, and what follows when none was."""
 
 import time
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from arena.server.store import chat, moves, notices, schema
-from arena.server.store.schema import nodes, queue
+from arena.server.store import moves, notices
+from arena.server.store.schema import nodes, presence, queue
 
 BEAT_SECONDS = 1.0
 SILENCE_SECONDS = 4.0
@@ -31,18 +31,11 @@ def beat(db: Connection, node_id: str, players: int) -> float:
 
 def retire(db: Connection, node_id: str) -> None:
     """The row stays, to tell the next node when the outage began."""
-    db.execute(delete(queue).where(queue.c.node == node_id))
+    for table in (queue, presence):
+        db.execute(delete(table).where(table.c.node == node_id))
     db.execute(update(nodes).where(nodes.c.id == node_id).values(players=0))
 
 
 def online(db: Connection) -> int:
     alive = nodes.c.seen_at > time.time() - SILENCE_SECONDS
     return db.scalar(select(func.sum(nodes.c.players)).where(alive)) or 0
-
-
-def sweep(db: Connection) -> None:
-    now = time.time()
-    db.execute(delete(schema.notices).where(schema.notices.c.at < now - 600))
-    db.execute(delete(schema.chat).where(schema.chat.c.at < now - chat.KEPT_SECONDS))
-    for table in (schema.invites, schema.throttles):
-        db.execute(delete(table).where(table.c.expires_at < now))

@@ -3,15 +3,13 @@
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from arena.server import pairing
-from arena.server.refusals import RefusedError
 from arena.server.store import accounts, matches, throttles
-from arena.server.store.matches import Bot, Choice, Human, Terms
+from arena.server.store.matches import Bot, Choice, Human, Terms, choice_fault
 from arena.server.store.nodes import SILENCE_SECONDS
 from arena.server.store.schema import nodes, queue, users
 
@@ -19,7 +17,7 @@ from arena.server.store.schema import nodes, queue, users
 _ABORTS_KEPT, _FIRST_WAIT, _LONGEST_WAIT = 24 * 3600, 30, 1800
 
 _WAITING = (
-    select(users, queue.c.choice, queue.c.since)
+    select(users, queue.c.choice, queue.c.since, queue.c.node)
     .join(queue)
     .join(nodes, nodes.c.id == queue.c.node)
     .where(nodes.c.seen_at > bindparam("alive"))
@@ -64,9 +62,16 @@ def note_abort(db: Connection, user_id: str) -> None:
         throttles.add(db, f"benched:{user_id}", min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** (earlier - 1)))
 
 
+def _seatable(db: Connection, terms: Terms) -> list[Row[Any]]:
+    """Someone whose team only another node's rules allow is left for that node to seat."""
+    return [
+        row for row in waiting(db) if row.node == terms.node_id or not choice_fault(row.choice, terms.rules)
+    ]
+
+
 def pair_players(db: Connection, terms: Terms) -> dict[str, str]:
     """Start a match for each pair close enough in rating. Returns each seated user's match."""
-    rows, now = waiting(db), time.time()
+    rows, now = _seatable(db, terms), time.time()
     seated: dict[str, str] = {}
     for two in pairing.pair([row.mu for row in rows], [now - row.since for row in rows]):
         match_id = _start(db, terms, [Human(rows[index].id, rows[index].choice) for index in two])
@@ -77,18 +82,14 @@ def pair_players(db: Connection, terms: Terms) -> dict[str, str]:
 def advance(db: Connection, terms: Terms, bot_after: float, stand_in: Callable[[float], Bot]) -> None:
     """Pair those whom waiting has brought within reach, and give a bot to whoever has waited too long."""
     pair_players(db, terms)
-    for row in waiting(db):
+    for row in _seatable(db, terms):
         if time.time() - row.since >= bot_after:
             _start(db, terms, [Human(row.id, row.choice), stand_in(row.mu)])
 
 
 def _start(db: Connection, terms: Terms, sides: list[Human | Bot]) -> str:
     secrets.SystemRandom().shuffle(sides)
-    try:
-        return matches.start(db, terms, "queue", sides)
-    except RefusedError:
-        # A team that another node's rules accepted must not jam the queue for everyone.
-        return matches.start(db, terms, "queue", [replace(side, choice=None) for side in sides])
+    return matches.start(db, terms, "queue", sides)
 
 
 def summary(db: Connection, limit: int) -> list[dict[str, Any]]:

@@ -47,6 +47,8 @@ users = Table(
     _required("losses", Integer, default=0),
     Column("live_match", Text),
     _required("created_at", Double),
+    # When a connection of theirs last opened or closed.
+    Column("seen_at", Double, index=True),
 )
 
 tokens = Table(
@@ -82,6 +84,8 @@ matches = Table(
     Column("ended_at", Double, index=True),
     Column("winner", Integer),
     Column("reason", Text),
+    # Set for one that ended before both sides had played.
+    Column("expires_at", Double, index=True),
 )
 
 seats = Table(
@@ -164,6 +168,10 @@ nodes = Table(
     Column("id", Text, primary_key=True),
     _required("players", Integer),
     _required("seen_at", Double),
+)
+
+presence = Table(
+    "presence", metadata, Column("user_id", Text, primary_key=True), Column("node", Text, primary_key=True)
 )
 
 notices = Table(

@@ -1,4 +1,4 @@
-"""The end of a match: its result, its players' ratings, and the wait that follows an abort."""
+"""The end of a match: its result, its players' ratings, and what follows if it was empty."""
 
 import time
 from collections.abc import Sequence
@@ -9,13 +9,15 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 import arena
 from arena.server import ratings
 from arena.server.ratings import Rating
-from arena.server.store import accounts, moves, queue
+from arena.server.store import accounts, moves, queue, throttles
 from arena.server.store.matches import load
 from arena.server.store.moves import Cause, Move
 from arena.server.store.schema import matches, seats, users
 
 ABORTED = arena.Result(None, "aborted")
-_END_TURN = str(arena.Action.from_json({"type": "end_turn"}))
+# An empty match is one that ended before both sides had played a turn.
+EMPTY_KEPT_SECONDS = 3600
+MAX_EMPTY, _EMPTY_WINDOW = 30, 600
 
 _KIND = select(matches.c.kind).where(matches.c.id == bindparam("match"))
 _END = update(matches).where(matches.c.id == bindparam("match"))
@@ -31,24 +33,34 @@ def finish(db: Connection, last: Move, result: arena.Result) -> bool:
     if not moves.append(db, [last])[0]:
         return False
     key = {"match": last.match_id}
-    if db.scalar(_KIND, key) == "queue":
-        _, both, played = load(db, last.match_id)
+    is_rated, expires_at = db.scalar(_KIND, key) == "queue", None
+    if is_rated or last.cause == Cause.ENDING:
+        row, both, played = load(db, last.match_id)
         if len(_have_played(played)) == len(both):
-            if result != arena.Result(None, "abandoned"):
+            if is_rated and result != arena.Result(None, "abandoned"):
                 _rate(db, both, result.winner)
         elif last.cause == Cause.ENDING:
-            result = ABORTED
-            for team in _to_blame(played):
-                if both[team].user_id is not None:
-                    queue.note_abort(db, both[team].user_id)
-    db.execute(_END, key | {"ended_at": time.time(), "winner": result.winner, "reason": result.reason})
+            result, expires_at = ABORTED if is_rated else result, time.time() + EMPTY_KEPT_SECONDS
+            for user_id in filter(
+                None, [row.started_by, *(both[team].user_id for team in _to_blame(played))]
+            ):
+                if is_rated:
+                    queue.note_abort(db, user_id)
+                else:
+                    throttles.add(db, f"empty:{user_id}", _EMPTY_WINDOW)
+    ending = {"ended_at": time.time(), "winner": result.winner, "reason": result.reason}
+    db.execute(_END, key | ending | {"expires_at": expires_at})
     db.execute(_FREE, key | {"live_match": None})
     return True
 
 
+def check_empty_matches(db: Connection, user_id: str) -> None:
+    throttles.check(db, f"empty:{user_id}", MAX_EMPTY, "matches given up at the start")
+
+
 def _have_played(played: list[Move]) -> set[int | None]:
     """The teams that chose an action in a turn that has ended."""
-    ended = max((move.seq for move in played if move.action == _END_TURN), default=0)
+    ended = max((move.seq for move in played if move.action == str(moves.END_TURN)), default=0)
     return {move.team for move in played if move.cause == Cause.CHOICE and move.seq <= ended}
 
 
