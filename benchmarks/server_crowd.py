@@ -17,6 +17,7 @@ from server_rig import Json, Server, Socket, arena_server
 
 import arena
 from arena.league.replay import Replay
+from arena.server.browser.studies import MAX_ACTIONS
 
 END_TURN = {"type": "end_turn"}
 BOTS = {
@@ -30,7 +31,7 @@ def recorded(rules: arena.Rules, agent: str) -> bytes:
     battle = arena.new_battle(seed=1, rules=rules)
     replay, player = Replay(rules, battle.position(), 1, actions := []), arena.make_agent(agent)
     battle = replay.battle()
-    while not battle.result:
+    while not battle.result and len(actions) < MAX_ACTIONS:
         actions.append(player.act(battle.view(battle.team_to_act)))
         battle.play(actions[-1])
     return orjson.dumps(replay.to_json())
@@ -38,7 +39,7 @@ def recorded(rules: arena.Rules, agent: str) -> bytes:
 
 def hostile_rules() -> arena.Rules:
     """Every ability costs little and starts 20 effects that apply each other."""
-    data = arena.load_rules().to_json()
+    data = arena.load_rules(turn_limit=None, ruleset="classic").to_json()
     chain = [{"step": "apply", "effect": f"echo_{number}"} for number in range(20)]
     for number in range(20):
         data["effects"][f"echo_{number}"] = {
@@ -46,7 +47,7 @@ def hostile_rules() -> arena.Rules:
             "useClass": {"gain": 1}, "on_gain": chain,
         }  # fmt: skip
     for ability in data["abilities"].values():
-        ability |= {"do": chain, "energy": 10, "mana": 0, "cooldown": 0, "target": "self", "range": 0}
+        ability |= {"do": chain[:4], "energy": 10, "mana": 0, "cooldown": 0, "target": "self", "range": 0}
         for field in ("requires", "charge"):
             ability.pop(field, None)
     return arena.rules_from_json(data)

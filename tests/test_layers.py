@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,15 @@ def test_a_layer_imports_only_from_those_before_it(part):
     }
     assert {name for name in used & set(HEIGHT) if HEIGHT[name] > HEIGHT[part]} == set()
     assert not {"server", "training"} <= used | {part} or part == "cli"
+
+
+def test_the_servers_modules_import_each_other_in_no_circle():
+    names = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in sources("server")}
+    used = {
+        name: {one if one in names else one.rpartition(".")[0] for one in imports(path)} & set(names)
+        for name, path in names.items()
+    }
+    assert set(graphlib.TopologicalSorter(used).static_order()) == set(names)
 
 
 def test_the_engine_reads_no_files_and_knows_no_pydantic():

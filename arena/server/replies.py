@@ -38,7 +38,9 @@ class Result(Reply):
 
 class Update(Reply):
     match: str
-    seq: int = Field(description="Actions so far. Resigning and abandoning count as one.")
+    seq: int = Field(
+        description="Actions so far. Resigning, abandoning and a second clock each count as one."
+    )
     team: int | None = Field(description="Yours; null for a spectator.")
     view: Json = Field(description="The whole position as your team knows it.")
     legal: list[Json] = Field(description="Empty unless the match waits for you.")

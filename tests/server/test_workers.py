@@ -205,3 +205,15 @@ async def test_no_ai_advises_on_a_rated_match_until_it_is_over(lab, path):
     assert (await post(lab, "/study/frames", files[0]))["ok"]
     await mover.ok("match:resign", match=update["match"])
     assert (await post(lab, path, files[0]))["ok"]
+
+
+async def test_where_there_is_no_fork_each_worker_has_its_lessons_itself(lab, monkeypatch):
+    pool, rules = (await lab.node()).workers, arena.load_rules()
+    await pool.teach(thinking.lesson_in(rules))
+    await pool.close()
+    for module in ("process", "worker"):
+        monkeypatch.setattr(f"arena.league.isolation.{module}.CAN_FORK", False)
+    ann = await lab.player()
+    await ann.ok("match:exhibit", bots=[{"agent": "random"}] * 2, pace=0.1)
+    await ann.update(lambda update: update["seq"] >= 1)
+    assert lab.sql("SELECT cause FROM moves WHERE seq = 1") == [("choice",)]
