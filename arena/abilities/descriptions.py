@@ -75,7 +75,8 @@ def describe_effect(rules: Rules, effect: str, rank: int) -> dict[str, Any]:
         if constant or factor:
             size = _number(100 * (constant + factor), "+")
             changes.append(f"{stat.replace('_', ' ')} {size}%{' per stack' if variable else ''}")
-    sentences.append(", ".join(changes))
+    if changes:
+        sentences.append(f"as a share of the stat itself: {', '.join(changes)}")
     if data.move_cost is not None:
         sentences.append(f"a move costs {writer.amount(data.move_cost, 'energy')}")
     if data.redirect is not None:
@@ -142,7 +143,7 @@ class _Writer:
         if name == "lacks":
             return f"{subject} does not have {self.rules.effect_name(argument)}"
         if name == "chance":
-            return f"a {_number(100 * argument)}% chance comes up"
+            return f"a chance of {_number(100 * argument)}% comes up"
         return {
             "is_ally": f"{subject} is an ally",
             "at_most_half": f"{subject} has at most half health",
@@ -208,6 +209,10 @@ class _Writer:
         then, otherwise = self._joined(step.then, inner), self._joined(step.otherwise, inner)
         each = f"for {whom}, " if inner == "it" and whom != "it" else ""
         if otherwise:
+            if step.condition == "last_pulse":
+                return f"{each}{otherwise}, but on the last turn instead {then or 'does nothing'}"
+            # In brackets, so that "otherwise" cannot be read as belonging to a condition inside.
+            then = f"({then})" if ";" in then or " if " in then or "unless" in then else then
             return f"{each}if {condition}, {then or 'does nothing'}; otherwise {otherwise}"
         return each + (
             f"{then}, unless {condition.replace(' is not ', ' is ')}"

@@ -12,6 +12,7 @@ from arena.engine.log import Events
 from arena.engine.position import to_position, unit_json
 from arena.engine.preview import Preview, preview
 from arena.engine.refusals import IllegalActionError, Refusal, explain
+from arena.engine.reliance import MOVING, reliance_of
 from arena.engine.rules import Rules
 from arena.engine.secrecy import guess_one
 from arena.engine.standing import Standing
@@ -127,14 +128,15 @@ class View(Standing):
             raise error
         unit = self.state["units"][0, self.active]
         energy, mana = (int(unit["move_cost"]) if action.type == "move" else 0), 0
+        reliance = MOVING
         for row in unit["abilities"][: unit["slot_count"]].tolist():
             if self.rules.ability_ids[row // RANKS] == action.ability:
-                ability = self.rules.ability_rows[row]
+                ability, reliance = self.rules.ability_rows[row], reliance_of(self.rules, row)
                 energy, mana = (
                     int(ability["energy"]),
                     0 if unit["traits"] & FREE_MANA else int(ability["mana"]),
                 )
-        return preview(self, self.rules.codes[action], energy, mana)
+        return preview(self, self.rules.codes[action], energy, mana, reliance)
 
     def sample(self, seed: int = 0) -> Battle:
         """A battle that fits this view: fresh dice, and a guess at each hidden thing."""

@@ -4,7 +4,7 @@ The rules describe delivery recursively, but it cannot nest deeper than the laye
 never redirects, and a reflection is never reflected.
 """
 
-from arena.engine.dice import roll
+from arena.engine.dice import roll, succeeds
 from arena.engine.effects import drop_last_effect, fire
 from arena.engine.kernel import kernel
 from arena.engine.pools import crit_multiplier
@@ -54,12 +54,12 @@ _BLOW_GUARDIANS, _MIRRORS, _REFLECTION_GUARDIANS = range(3)
 @kernel
 def weapon_damage(battle: State, work: Work, caster: Unit, multiple: float) -> float:
     low, high = multiple * caster.min_damage, multiple * caster.max_damage
-    return low + floor(roll(battle, work, WEAPON_ROLL) * (high - low + 1))
+    return low + floor(roll(battle, work, WEAPON_ROLL, 1.0) * (high - low + 1))
 
 
 @kernel
 def hits(battle: State, tables: Tables, work: Work, caster: Unit, subject: Unit) -> bool:
-    if roll(battle, work, HIT_ROLL) <= caster.stats[HIT]:
+    if succeeds(battle, work, HIT_ROLL, caster.stats[HIT]):
         work.odds *= caster.stats[HIT]
         return True
     report(work, MISSED, subject, caster.index, NONE, 0, 0)
@@ -99,7 +99,7 @@ def strike(battle: State, tables: Tables, work: Work, frame: Frame, step: Step, 
 def _reaches(battle: State, work: Work, source: Unit, victim: Unit, amount: float, avoidable: bool) -> bool:
     if victim.health == 0 or amount == 0:
         return False
-    if avoidable and roll(battle, work, DODGE_ROLL) <= victim.stats[DODGE]:
+    if avoidable and succeeds(battle, work, DODGE_ROLL, victim.stats[DODGE]):
         report(work, DODGED, victim, source.index, NONE, 0, 0)
         return False
     return True
@@ -169,7 +169,7 @@ def _land(
 ) -> None:
     if victim.health == 0:  # its own reflection can be redirected back to it
         return
-    if avoidable and roll(battle, work, BLOCK_ROLL) <= victim.stats[BLOCK]:
+    if avoidable and succeeds(battle, work, BLOCK_ROLL, victim.stats[BLOCK]):
         amount -= rounded(amount * 1.5 * victim.stats[BLOCK])
         how |= BLOCKED
     # Only here, so that what grows with `dealt`, such as a bleed, does not rise twice.

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.engine.kernel import kernel
 from arena.engine.state import State
-from arena.engine.work import Work
+from arena.engine.work import FORKED, MAX_FORKS, PICK_ROLL, Work
 from arena.numbers import plain
 
 # Unsigned throughout, since signed overflow is undefined once compiled.
@@ -46,9 +46,41 @@ def draw_below(battle: State, count: int) -> int:
 
 
 @kernel
-def roll(battle: State, work: Work, decision: int) -> float:
+def roll(battle: State, work: Work, decision: int, odds: float) -> float:
+    """`odds` is the chance that the roll is compared with, or for a pick, the number of things to pick from."""
     loaded = work.loaded[decision]
-    return draw(battle) if loaded < 0 else loaded
+    if loaded < 0:
+        return draw(battle)
+    return _fork(work, decision == PICK_ROLL, odds) if loaded == FORKED else loaded
+
+
+@kernel
+def _fork(work: Work, is_pick: bool, odds: float) -> float:
+    """A roll that falls the way that is next to be tried."""
+    if odds <= 1 if is_pick else not 0 < odds < 1:
+        return 0.5
+    fork = work.fork_count
+    work.fork_count += 1
+    if fork >= MAX_FORKS:
+        return 0.5
+    way, work.ways[fork] = work.way[fork], int(odds) if is_pick else 2
+    work.chance *= 1 / odds if is_pick else 1 - odds if way else odds
+    return (way + 0.5) / odds if is_pick else (way + odds) / 2
+
+
+@kernel
+def next_way(work: Work) -> bool:
+    """Turn to the next way through the forks, as an odometer does. False after the last."""
+    for fork in range(min(work.fork_count, MAX_FORKS) - 1, -1, -1):
+        work.way[fork] = (work.way[fork] + 1) % work.ways[fork]
+        if work.way[fork]:
+            return True
+    return False
+
+
+@kernel
+def succeeds(battle: State, work: Work, decision: int, chance: float) -> bool:
+    return roll(battle, work, decision, chance) <= chance
 
 
 @kernel

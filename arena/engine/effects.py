@@ -121,7 +121,7 @@ def _pick(battle: State, tables: Tables, work: Work, unit: Unit, effect_class: i
     count = 0
     for place in range(unit.effect_count):
         count += tables.effects[unit.effects[place].row].traits & effect_class != 0
-    skipped = int(roll(battle, work, PICK_ROLL) * count)
+    skipped = int(roll(battle, work, PICK_ROLL, float(count)) * count)
     place = -1
     while skipped >= 0:
         place += 1

@@ -1,6 +1,6 @@
 """Paying and regaining health, mana and energy."""
 
-from arena.engine.dice import roll
+from arena.engine.dice import succeeds
 from arena.engine.kernel import kernel
 from arena.engine.state import State, Unit
 from arena.engine.stats import rounded
@@ -10,7 +10,7 @@ from arena.engine.work import CRIT_ROLL, CRITICAL, HEALED, LUCK_ROLL, LUCKY, Wor
 
 @kernel
 def pay_energy(battle: State, work: Work, unit: Unit, cost: int) -> None:
-    if roll(battle, work, LUCK_ROLL) <= unit.stats[LUCK]:
+    if succeeds(battle, work, LUCK_ROLL, unit.stats[LUCK]):
         mention(work, LUCKY, unit)
     else:
         unit.energy -= cost
@@ -42,7 +42,7 @@ def restore(unit: Unit, pool: int, amount: int) -> int:
 @kernel
 def crit_multiplier(battle: State, work: Work, caster: Unit) -> float:
     """Roll for a crit; 1 if there is none."""
-    return 1.5 + caster.stats[CRIT] if roll(battle, work, CRIT_ROLL) <= caster.stats[CRIT] else 1.0
+    return 1.5 + caster.stats[CRIT] if succeeds(battle, work, CRIT_ROLL, caster.stats[CRIT]) else 1.0
 
 
 @kernel

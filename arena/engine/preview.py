@@ -1,43 +1,41 @@
-"""What an action would do, found by playing it on a view with loaded dice."""
+"""What an action would do: each unit's outcomes in sum, and whether anything hidden could change them."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from arena.engine import work
 from arena.engine.actions import Cell
-from arena.engine.desk import this_thread
+from arena.engine.outcomes import NEARLY_ONE, Outcome, Span, Tally
 from arena.engine.pressure import burn_on
+from arena.engine.reliance import Reliance
 from arena.engine.standing import Standing
-from arena.engine.state import SIDE, new_state
-from arena.engine.vocabulary import END_TURN, HEALTH, RANKS, UNITS
+from arena.engine.state import SIDE
+from arena.engine.vocabulary import END_TURN, REVEALED, TEAM_SIZE
 
-_NEARLY_ONE = 1 - 1e-6
+UNSEEN_ENEMY = "an invisible enemy may be in the way, or be caught by it"
+HIDDEN_COOLDOWNS = "it depends on cooldowns that you cannot see"
+TOO_MANY_WAYS = "the dice can fall in too many ways to count them all"
 
 
-def loaded_dice(
-    weapon: float = 0.5, crit: bool = False, block: bool = False, pick: float = 0.5
-) -> list[float]:
-    """Dice that always hit, and are never dodged or lucky."""
-    dice = [_NEARLY_ONE] * work.DECISIONS
+def loaded_dice() -> list[float]:
+    """Dice that always hit, fall in the middle, and are never dodged, blocked, critical or lucky."""
+    dice = [NEARLY_ONE] * work.DECISIONS
     dice[work.HIT_ROLL] = 0.0
-    dice[work.CRIT_ROLL] = 0.0 if crit else _NEARLY_ONE
-    dice[work.BLOCK_ROLL] = 0.0 if block else _NEARLY_ONE
-    dice[work.WEAPON_ROLL] = weapon
-    dice[work.PICK_ROLL] = pick
-    dice[work.CHANCE_ROLL] = 0.5
+    dice[work.WEAPON_ROLL] = dice[work.PICK_ROLL] = dice[work.CHANCE_ROLL] = 0.5
     return dice
 
 
 @dataclass
 class Forecast:
-    """One unit's fate if the action lands on it, which it does with probability `chance`."""
+    """A unit's `outcomes`, likeliest first. The rest sums up those in which the action lands on it."""
 
     unit: int
     chance: float
-    damage: tuple[int, int] = (0, 0)
-    extremes: tuple[int, int] = (0, 0)  # with a block, and with a crit
-    healing: tuple[int, int] = (0, 0)
-    gains: dict[str, int] = field(default_factory=dict)  # effect: turns
+    outcomes: list[Outcome]
+    damage: Span = (0, 0)  # without a block or a crit
+    extremes: Span = (0, 0)  # with them
+    healing: Span = (0, 0)
+    gains: dict[str, int] = field(default_factory=dict)  # for certain, if it lives
     may_lose: list[str] = field(default_factory=list)
     to: Cell | None = None
     dies: str = "no"  # no, maybe or yes
@@ -46,85 +44,86 @@ class Forecast:
 
 @dataclass
 class Preview:
-    """An invisible enemy is left out of areas, and only cooldowns that were seen count."""
+    """`guess` says why something else could happen, or is None if the forecasts hold every outcome."""
 
     energy: int
     mana: int
     fizzles: bool
     forecasts: list[Forecast]
+    guess: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def preview(view: Standing, code: int, energy: int, mana: int) -> Preview:
+def preview(view: Standing, code: int, energy: int, mana: int, reliance: Reliance) -> Preview:
     """Preview a legal action with these costs."""
-    least, low, high, most = (
-        _play(view, code, dice)
-        for dice in (
-            loaded_dice(0.0, block=True, pick=0.0),
-            loaded_dice(0.0),
-            loaded_dice(_NEARLY_ONE, pick=_NEARLY_ONE),
-            loaded_dice(_NEARLY_ONE, crit=True),
-        )
-    )
-    forecasts = []
-    for unit in range(UNITS):
-        if not least[unit]:
-            continue
-        forecast = Forecast(unit, round(min(event[7] for event in least[unit]), 4))
-        forecast.damage = (_damage(low[unit]), _damage(high[unit]))
-        ends = (_damage(least[unit]), _damage(most[unit]), *forecast.damage)
-        forecast.extremes = (min(ends), max(ends))
-        forecast.healing = (_healing(low[unit]), _healing(high[unit]))
-        for kind, _, _, _, which, _, amount, _ in least[unit]:
-            if kind == work.GAINED:
-                forecast.gains[view.rules.effect_ids[which // RANKS]] = amount
-            elif kind == work.MOVED:
-                forecast.to = divmod(which, SIDE)
-        lost = {
-            event[4] // RANKS for run in (least, low, high) for event in run[unit] if event[0] == work.LOST
-        }
-        forecast.may_lose = [view.rules.effect_ids[effect] for effect in sorted(lost)]
-        deaths = [any(event[0] == work.DIED for event in run[unit]) for run in (least, most)]
-        forecast.dies = "yes" if all(deaths) else "maybe" if any(deaths) else "no"
-        forecasts.append(forecast)
+    if code == END_TURN:
+        return Preview(0, 0, False, _scorched(view))
+    tally = Tally(view, code, reliance)
+    forecasts = [_summary(unit, outcomes) for unit, outcomes in tally.outcomes().items()]
     if view.pressure.rings:
-        forecasts = _with_scorch(view, forecasts, code == END_TURN)
-    fizzles = any(event[0] == work.FIZZLED for event in least[view.active])
-    return Preview(0 if fizzles else energy, 0 if fizzles else mana, fizzles, forecasts)
+        for forecast in forecasts:
+            if (cell := forecast.to or view.units[forecast.unit].at) and forecast.dies != "yes":
+                forecast.scorch = _burn(view, forecast.unit, cell)
+    fizzles = any("fizzle" in one.outcomes[0].how for one in forecasts)
+    guess = _hidden(view, reliance, forecasts) or (None if tally.is_whole else TOO_MANY_WAYS)
+    return Preview(0 if fizzles else energy, 0 if fizzles else mana, fizzles, forecasts, guess)
 
 
-def _with_scorch(view: Standing, forecasts: list[Forecast], ends_turn: bool) -> list[Forecast]:
+def _burn(view: Standing, unit: int, cell: Cell) -> int:
+    return burn_on(view.state, view.rules.tables, unit, cell[0] * SIDE + cell[1])
+
+
+def _scorched(view: Standing) -> list[Forecast]:
     """Ending the turn gets a forecast for everyone who stands in the blaze."""
-    units = view.units
-    if ends_turn:
-        forecasts = [
-            Forecast(one.index, 1.0) for one in units if one.alive and one.at and view.pressure.burns(one.at)
-        ]
-    for forecast in forecasts:
-        unit = units[forecast.unit]
-        if (cell := forecast.to or unit.at) and forecast.dies != "yes":
-            forecast.scorch = burn_on(view.state, view.rules.tables, unit.index, cell[0] * SIDE + cell[1])
-        if ends_turn and forecast.scorch >= unit.health:
-            forecast.dies = "maybe"  # a pulse may heal it first
+    forecasts = []
+    for unit in view.units:
+        if unit.alive and unit.at and view.pressure.burns(unit.at):
+            scorch = _burn(view, unit.index, unit.at)
+            dies = "maybe" if scorch >= unit.health else "no"  # a pulse may heal it first
+            forecasts.append(Forecast(unit.index, 1.0, [Outcome(1.0)], dies=dies, scorch=scorch))
     return forecasts
 
 
-def _play(view: Standing, code: int, dice: list[float]) -> list[list[Any]]:
-    """Each unit's raw events, up to the end of the turn."""
-    by_unit: list[list[Any]] = [[] for _ in range(UNITS)]
-    for event in this_thread.desk.log(new_state(view.memory), view.rules, code, dice):
-        if event[0] in (work.TURN_ENDED, work.ENDED):
-            break
-        if event[0] != work.CAST:
-            by_unit[event[1]].append(event)
-    return by_unit
+def _hidden(view: Standing, reliance: Reliance, forecasts: list[Forecast]) -> str | None:
+    if reliance.cells and any(unit.alive and not unit.at for unit in view.units):
+        return UNSEEN_ENEMY
+    if reliance.cooldowns:
+        enemies = (unit for unit in view.units if unit.alive and unit.team != view.active // TEAM_SIZE)
+        touched = {forecast.unit for forecast in forecasts}
+        # Without a forecast for it, an enemy may be untouched only because its cooldowns seem to be none.
+        if any(not unit.traits & REVEALED and (unit.index in touched or not touched) for unit in enemies):
+            return HIDDEN_COOLDOWNS
+    return None
 
 
-def _damage(events: list[Any]) -> int:
-    return sum(event[6] for event in events if event[0] == work.DAMAGED)
+def _lands(outcome: Outcome) -> bool:
+    amounts = (*outcome.damage, *outcome.healing, *outcome.mana, *outcome.energy)
+    return bool(
+        any(amounts) or outcome.gains or outcome.loses or outcome.to or set(outcome.how) - {"miss", "dodge"}
+    )
 
 
-def _healing(events: list[Any]) -> int:
-    return sum(e[6] for e in events if e[0] == work.HEALED or (e[0] == work.RESTORED and e[3] == HEALTH))
+def _summary(unit: int, outcomes: list[Outcome]) -> Forecast:
+    landed = [one for one in outcomes if _lands(one)] or outcomes
+    plain = [one for one in landed if not {"miss", "dodge", "block", "crit"} & set(one.how)] or landed
+    first, *others = living = [one for one in landed if not one.dies] or landed
+    return Forecast(
+        unit,
+        round(sum(one.chance for one in outcomes if _lands(one)), 4),
+        outcomes,
+        damage=_widest([one.damage for one in plain]),
+        extremes=_widest([one.damage for one in landed]),
+        healing=_widest([one.healing for one in plain]),
+        gains={
+            name: turns for name, turns in first.gains.items() if all(name in one.gains for one in others)
+        },
+        may_lose=list(dict.fromkeys(name for one in landed for name in one.loses)),
+        to=first.to,
+        dies="yes" if first.dies else "maybe" if len(living) < len(landed) else "no",
+    )
+
+
+def _widest(spans: list[Span]) -> Span:
+    return min(spans)[0], max(high for _, high in spans)

@@ -104,7 +104,7 @@ def _perform(battle: State, tables: Tables, work: Work, frame: Frame, step: Step
             push_nested(work, step.then, frame, subject, frame.dealt)
     elif step.kind == WHEN:
         if step.condition.kind == CHANCE:
-            is_met = roll(battle, work, CHANCE_ROLL) < step.condition.chance
+            is_met = roll(battle, work, CHANCE_ROLL, step.condition.chance) < step.condition.chance
         elif step.condition.kind == LAST_PULSE:
             is_met = frame.left == 1
         else:

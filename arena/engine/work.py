@@ -18,6 +18,8 @@ DECISIONS = 9
 HIT_ROLL, CRIT_ROLL, DODGE_ROLL, BLOCK_ROLL, LUCK_ROLL = range(5)
 COOLDOWN_ROLL, WEAPON_ROLL, PICK_ROLL, CHANCE_ROLL = range(5, DECISIONS)
 FAIR = -1.0
+FORKED = 2.0  # the roll falls as `way` says
+MAX_FORKS = 64
 
 TURN_BEGAN, TURN_ENDED, MOVED, BUMPED, CAST, FIZZLED, LUCKY, MISSED, DODGED, IMMUNE, DAMAGED = range(11)
 HEALED, RESTORED, BURNED, GAINED, REFUSED, LOST, DIED, READY, OVERFLOWED, ENDED, SCORCHED = range(11, 22)
@@ -49,6 +51,11 @@ FRAME = record(
 WORK = record(
     loaded=("f8", DECISIONS),
     odds="f8",  # the chance that the rolls leading to the current step succeed
+    # For walking the dice's tree: the chance of the way taken, and at each fork on it, which of how many ways.
+    chance="f8",
+    fork_count="i4",
+    way=("i1", MAX_FORKS),
+    ways=("i1", MAX_FORKS),
     depth="i2",
     cause="i2",
     slot="i2",

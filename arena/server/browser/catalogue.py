@@ -6,7 +6,9 @@ from typing import Any
 import arena
 from arena.abilities.teams import attributes, open_abilities
 from arena.engine.builds import MAX_BORROWED
+from arena.engine.units import UnitInfo
 from arena.engine.vocabulary import RANKS, SLOTS, TEAM_SIZE
+from arena.server.browser import figures
 
 
 @functools.lru_cache(maxsize=4)
@@ -40,15 +42,26 @@ def _ability(rules: arena.Rules, name: str, rank: int) -> dict[str, Any]:
     return described | {"effects": [effect["id"] for effect in described["effects"]]}
 
 
+def _buffs(battle: arena.Battle, unit: UnitInfo) -> dict[str, figures.Figures]:
+    """What each buff that the unit can cast would do to its own stats."""
+    return {
+        effect["id"]: figures.if_gained(battle, unit.index, effect["id"], carried.rank)
+        for carried in unit.abilities
+        for effect in arena.describe_ability(battle.rules, carried.id, carried.rank)["effects"]
+        if effect["kind"] == "buff"
+    }
+
+
 def team_figures(team: dict[str, Any], rules: arena.Rules) -> list[dict[str, Any]]:
     """What each unit of a checked team would start a battle with."""
-    units = arena.new_battle(teams=team, rules=rules).units[:TEAM_SIZE]
+    battle = arena.new_battle(teams=team, rules=rules)
     pools = ("max_health", "max_mana", "max_energy", "weapon_damage")
     return [
         {
             "attributes": attributes(build, rules),
             **{name: getattr(unit, name) for name in pools},
             **unit.stats,
+            "buffs": _buffs(battle, unit),
         }
-        for build, unit in zip(team["units"], units, strict=True)
+        for build, unit in zip(team["units"], battle.units[:TEAM_SIZE], strict=True)
     ]

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple
 
 from arena.engine.actions import Action, Cell
 from arena.engine.battle import Battle, View
+from arena.engine.outcomes import Outcome
 from arena.engine.pressure import burn_on
+from arena.engine.preview import UNSEEN_ENEMY
 from arena.engine.refusals import Refusal
 from arena.engine.rules import Rules
 from arena.engine.state import SIDE
 from arena.engine.units import AbilityInfo
 from arena.engine.vocabulary import CELL, RANKS
-from arena.server.browser import reach
+from arena.server.browser import figures, reach
 
 TURNS_AHEAD = 10
 # Never lucky, so a walk costs the most that it can and no cooldown ends early.
 _PLAIN_ROLL = 1 - 1e-6
 _END_TURN = Action("end_turn")
+_NOTHING = Outcome(0)
 _ABOUT_THE_AIM = {
     Refusal.WRONG_TARGET, Refusal.OUT_OF_RANGE, Refusal.OUT_OF_SIGHT, Refusal.CELL_NOT_OPEN,
     Refusal.REQUIREMENT_UNMET,
@@ -54,7 +57,8 @@ def _outlook(content: bytes, rules: Rules, far: bool) -> dict[str, Any]:
     view = View.from_bytes(content, rules)
     can_choose = view.legal_actions() and not view.must_pass
     options = _options(view, far) if can_choose else None
-    return {"rules": rules.digest, "turn": view.turn, "order": turn_order(view), "options": options}
+    coming = {"rules": rules.digest, "turn": view.turn, "order": turn_order(view)}
+    return coming | {"options": options, "figures": figures.of_held(view)}
 
 
 def _walks(view: View, here: Cell, far: bool) -> dict[Cell, _Walk]:
@@ -151,9 +155,19 @@ def _aim(
         for around_caster, radius in areas
         for cell in reach.within(view, caster if around_caster else aim["at"], radius)[0]
     }
-    forecasts = [vars(forecast) for forecast in preview.forecasts]
+    if walk.path and not all(unit.at for unit in view.enemies):
+        preview.guess = preview.guess or UNSEEN_ENEMY
+    forecasts = [vars(one) | {"outcomes": [*map(_told, one.outcomes)]} for one in preview.forecasts]
     return (
         aim
         | vars(preview)
         | {"refusal": None, "path": walk.path, "area": sorted(covered), "forecasts": forecasts}
     )
+
+
+def _told(outcome: Outcome) -> dict[str, Any]:
+    """Without its empty parts, which are most of them."""
+    parts = {
+        name: value for name, value in vars(outcome).items() if value and value != getattr(_NOTHING, name)
+    }
+    return parts | {"chance": round(outcome.chance, 5)}

@@ -8,10 +8,11 @@ from arena.engine.actions import Cell
 from arena.engine.board import sight_distance
 from arena.engine.kernel import entry
 from arena.engine.legality import fitting
+from arena.engine.reliance import steps_from
 from arena.engine.rules import Rules
 from arena.engine.standing import Standing
 from arena.engine.state import CELLS, SIDE, WALL, Array
-from arena.engine.vocabulary import FOES, FRIENDS, NONE, OTHER_FOES, UNITS
+from arena.engine.vocabulary import FOES, FRIENDS, OTHER_FOES, UNITS
 
 
 @entry
@@ -46,10 +47,6 @@ def _cells(mask: Array) -> list[Cell]:
 
 def areas(rules: Rules, first_step: int) -> Iterator[tuple[bool, int]]:
     """For each area among these steps: whether it lies around the caster, and its radius."""
-    steps, waiting = rules.tables["steps"][0], [first_step]
-    while waiting:
-        if (index := waiting.pop()) != NONE:
-            step = steps[index]
-            if step["selector"] in (FOES, OTHER_FOES, FRIENDS):
-                yield bool(step["around_caster"]), int(step["radius"])
-            waiting += [int(step[link]) for link in ("then", "otherwise", "following")]
+    for step in steps_from(rules, first_step):
+        if step["selector"] in (FOES, OTHER_FOES, FRIENDS):
+            yield bool(step["around_caster"]), int(step["radius"])

@@ -38,6 +38,9 @@ class Outlook(Reply):
     )
     turn: int
     order: list[int] = Field(description="The unit to act in `turn`, then those that would follow.")
+    figures: list[Json] = Field(
+        description="For each unit and each effect on it, the stats that it scales: without it and with it."
+    )
     options: Json | None = Field(
         description="In your turn: `walks` with their paths, costs and `scorch`, and `abilities` with each one's "
         "`refusal`, the cells in `range`, and for each of its `aims` a preview or a refusal."
