@@ -3,7 +3,7 @@
 
 python run.py [options of arena serve]    start the game and open it in the browser
 python run.py test [options of pytest]    run the tests
-python run.py lint                        run ruff and mypy
+python run.py lint                        run ruff, mypy and, with Node.js, Biome
 """
 
 import contextlib
@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+NPM = shutil.which("npm")
 
 
 def run(*words: str) -> None:
@@ -46,13 +47,16 @@ def install(extra: str = "") -> None:
     stamp.write_text(wanted)
 
 
-def install_js_client() -> None:
-    """One test plays with socket.io's own JavaScript client. Without Node.js it is skipped."""
-    npm, folder = shutil.which("npm"), ROOT / "tests/server/js"
-    if npm and not (folder / "node_modules").exists():
-        subprocess.run(
-            [npm, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=folder, check=True
-        )
+def install_js() -> None:
+    if NPM and not (ROOT / "node_modules").exists():
+        subprocess.run([NPM, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=ROOT, check=True)
+
+
+def lint_js() -> None:
+    if not NPM:
+        sys.exit("The JavaScript was not checked: Biome needs Node.js.")
+    install_js()
+    sys.exit(subprocess.run([NPM, "run", "--silent", "lint"], cwd=ROOT).returncode)
 
 
 def main(words: list[str]) -> None:
@@ -60,7 +64,7 @@ def main(words: list[str]) -> None:
         sys.exit("Arena needs Python 3.11 to 3.14.")
     if words[:1] == ["test"]:
         install("dev")
-        install_js_client()
+        install_js()  # Without Node.js, the two tests that need it are skipped.
         # Some tests press Ctrl-C, which children would ignore if a shell started this in the background.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *words[1:])
@@ -69,6 +73,7 @@ def main(words: list[str]) -> None:
         run("ruff", "check")
         run("ruff", "format", "--check")
         run("mypy")
+        lint_js()
     else:
         install()
         run("arena", "serve", "--open", *words)

@@ -104,9 +104,11 @@ def test_the_protocols_clients_play_on_a_server(checkout, tmp_path, run_arena, c
         assert "'winner'" in capsys.readouterr().out
         for words in commands("protocol"):
             assert " in match " in run_arena(*words, "--url", site.url, "--games", 1)
-        if not (modules := ROOT / "tests/server/js/node_modules").exists():
+        if not (modules := ROOT / "node_modules").exists():
             pytest.skip("the JavaScript client needs Node.js")
-        shutil.copytree(modules, "node_modules")
+        shutil.copytree(
+            modules, "node_modules", ignore=shutil.ignore_patterns("@biomejs", "puppeteer*", ".bin")
+        )
         Path("client.mjs").write_text(blocks("protocol", "js")[0].replace(SERVER, site.url))
         with subprocess.Popen(["node", "client.mjs"], stdout=subprocess.PIPE, text=True) as client:
             result = client.stdout.readline()

@@ -15,6 +15,7 @@ _READ, _SHOWN = 50, 5
 _PLAIN_WORDS = {
     "extra_forbidden": "unknown field",
     "missing": "missing",
+    "string_too_short": "it is empty",
     "model_type": "expected an object, in { }",
     "union_tag_not_found": 'has no "step"',
 }
@@ -74,6 +75,8 @@ def _describe(path: str, fault: Any) -> str:
     given, words = fault["input"], fault["msg"].removeprefix("Value error, ")
     if fault["type"] in _PLAIN_WORDS:
         return _PLAIN_WORDS[fault["type"]]
+    if fault["type"] == "string_too_long":
+        return f"it has more than {fault['ctx']['max_length']} characters"
     if fault["type"] in ("too_short", "too_long"):
         return words.replace(" after validation", "")
     if path == "version" and not isinstance(given, str):

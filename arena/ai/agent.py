@@ -9,6 +9,9 @@ from arena.engine.battle import View
 from arena.engine.refusals import IllegalActionError, Refusal
 from arena.numbers import plain
 
+# How the option that searching agents share is described to players.
+NODES = "How many positions it looks at for each choice. More is stronger, and slower."
+
 
 @runtime_checkable
 class Agent(Protocol):

@@ -13,6 +13,8 @@ from arena.numbers import plain
 
 _SMALL_GAIN = 1.0
 
+Slip = Annotated[float, Field(ge=0, le=0.95, description="How often it overlooks a good action.")]
+
 
 class NoviceAgent:
     """`greedy`, but it overlooks each option with chance `slip` and misjudges the rest.
@@ -20,7 +22,7 @@ class NoviceAgent:
     So it picks the wrong target, takes a poor cell or stops early, yet never does what plainly hurts it.
     """
 
-    def __init__(self, seed: int = 0, slip: Annotated[float, Field(ge=0, le=0.95)] = 0.4) -> None:
+    def __init__(self, seed: int = 0, slip: Slip = 0.4) -> None:
         self._greedy, self._rng, self.slip = GreedyAgent(seed), random.Random(plain(seed)), slip
 
     def explain(self, view: View) -> Explanation:

@@ -1,5 +1,7 @@
 """Every way that the dice can fall in one action, walked as a tree, and what each way does to each unit."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from arena.engine import work as log
@@ -9,6 +11,8 @@ from arena.engine.play import play
 from arena.engine.state import Array, Unit, record
 from arena.engine.vocabulary import HEALTH, MANA, NONE, STATS, UNITS
 from arena.engine.work import Work
+
+Fate: TypeAlias = Any
 
 MAX_FATES, MAX_CHANGES = 512, 14
 MAX_WAYS, SAMPLED_WAYS = 20_000, 1000
@@ -57,7 +61,7 @@ def tally_fates(
 
 
 @kernel
-def _read(work: Work, index: int, fate: Array) -> bool:
+def _read(work: Work, index: int, fate: Fate) -> bool:
     """Write what the log says of one unit. Return whether it says anything."""
     kind, amounts = fate.kind, fate.low
     for place in range(len(kind)):
@@ -116,7 +120,7 @@ def _note_change(kind: Array, change: int) -> None:
 
 
 @kernel
-def _place_of(fates: Array, count: int, sought: Array) -> int:
+def _place_of(fates: Array, count: int, sought: Fate) -> int:
     for place in range(count):
         same = 0
         while same < len(sought.kind) and fates[place].kind[same] == sought.kind[same]:
@@ -127,7 +131,7 @@ def _place_of(fates: Array, count: int, sought: Array) -> int:
 
 
 @kernel
-def _add(fate: Array, found: Array, unit: Unit, chance: float, is_new: bool) -> None:
+def _add(fate: Fate, found: Fate, unit: Unit, chance: float, is_new: bool) -> None:
     if is_new:
         fate.chance = 0.0
         for place in range(len(fate.kind)):

@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import psutil
@@ -114,7 +114,8 @@ def _processes(count: int, forks: bool) -> Iterator[Callable[..., Any]]:
         ) from None
     finally:
         held.close()
-        pool.shutdown()
+        with suppress(RuntimeError):  # Ctrl-C can come while its thread is half started.
+            pool.shutdown()
         lifeline.close()
 
 

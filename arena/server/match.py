@@ -25,6 +25,27 @@ def _action_json(action: arena.Action) -> orjson.Fragment:
     return fragment(action.to_json())
 
 
+_REMARKS = {
+    Cause.CLOCK.value: "Team {} loses the turn to the clock",
+    Cause.GRACE.value: "Team {} is not connected, and gets a second clock",
+    Cause.ENDING.value: "Team {} gives up the match",
+}
+
+
+def _remarks(move: Move, active: int) -> list[dict[str, Any]]:
+    """What happened outside the rules of battle, in the form of an event."""
+    if move.team is None or move.cause not in _REMARKS:
+        return []
+    return [
+        {
+            "type": move.cause,
+            "unit": active,
+            "team": move.team,
+            "text": _REMARKS[move.cause].format(move.team),
+        }
+    ]
+
+
 class Match:
     def __init__(self, stored: Stored, rules: arena.Rules) -> None:
         """The match at its start; `play` brings it forward."""
@@ -41,6 +62,8 @@ class Match:
         self.bots = [agent is not None for agent in self.agents]
         self.missed_turns = [0, 0]
         self.has_had_grace = [False, False]
+        self._active = self.battle.active
+        self.remarks: list[dict[str, Any]] = []
         self.lock = asyncio.Lock()
         self.announced = False
         self._written: dict[int | None, dict[bytes, orjson.Fragment]] = {0: {}, 1: {}, None: {}}
@@ -68,6 +91,7 @@ class Match:
     def note(self, move: Move) -> None:
         """Take in a move that `battle` already shows."""
         self.seq, self.deadline = move.seq, move.deadline
+        self.remarks, self._active = _remarks(move, self._active), self.battle.active
         if move.team is not None and move.cause == Cause.GRACE:
             self.has_had_grace[move.team] = True
         if move.team is not None and move.cause in (Cause.CHOICE, Cause.CLOCK):
@@ -91,7 +115,11 @@ class Match:
         self._written[view.team] = written
         return view.to_json(write_unit=write_unit)
 
-    def update(self, team: int | None, events: Any = None) -> dict[str, Any]:
+    def told(self, events: Any, team: int | None) -> list[dict[str, Any]]:
+        """What a team saw of the last move."""
+        return self.remarks + seen(events, team)
+
+    def update(self, team: int | None, told: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
         """The one thing that a client is told of a live match: all of it comes from that team's view."""
         view = self.battle.view(team)
         to_act = self.result is None and team == self.battle.team_to_act and not self.battle.must_pass
@@ -101,7 +129,7 @@ class Match:
             "team": team,
             "view": self._view_json(view),
             "legal": [_action_json(action) for action in view.legal_actions()] if to_act else (),
-            "events": seen(events, team),
+            "events": told,
             "result": self.result,
             "players": self._players,
             "kind": self.kind,

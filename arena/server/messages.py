@@ -87,6 +87,14 @@ class Message(BaseModel):
 M = TypeVar("M", bound=Message)
 
 
+# For the faults that a person can cause by typing, in a form or in an address.
+_PLAIN_WORDS = {
+    "string_pattern_mismatch": "that is not one of this server's; check that the link is whole",
+    "string_too_short": "use at least {min_length} characters",
+    "string_too_long": "use at most {max_length} characters",
+}
+
+
 def parse(model: type[M], data: Any) -> M:
     if not isinstance(data, dict):
         raise RefusedError(Code.MALFORMED, "expected one JSON object")
@@ -95,7 +103,10 @@ def parse(model: type[M], data: Any) -> M:
     except ValidationError as error:
         first = error.errors(include_url=False, include_input=False)[0]
         field = ".".join(str(part)[:40] for part in first["loc"])
-        problem = first["msg"].removeprefix("Value error, ")
+        words = _PLAIN_WORDS.get(first["type"])
+        problem = (
+            words.format_map(first.get("ctx", {})) if words else first["msg"].removeprefix("Value error, ")
+        )
         raise RefusedError(Code.MALFORMED, f"{field}: {problem}" if field else problem) from None
 
 
@@ -142,6 +153,9 @@ class DeleteAccount(Message):
 
 class SaveTeam(Message):
     team: dict[str, Any]
+    replace: bool = Field(
+        True, description="If false, another team of this name is kept, and this is `name_taken`."
+    )
 
 
 class DeleteTeam(Message):
@@ -198,6 +212,14 @@ class AboutMatch(Message):
 class Act(AboutMatch):
     seq: int = Field(ge=0, lt=2**31, description="That of the last update seen.")
     action: dict[str, Any] = Field(description="One of that update's `legal`.")
+
+
+class Until(AboutMatch):
+    seq: int | None = Field(None, ge=0, description="Stop at this update. By default, at the latest.")
+
+
+class Since(AboutMatch):
+    seq: int = Field(ge=0, lt=2**31)
 
 
 class AboutInvite(Message):

@@ -70,6 +70,7 @@ class Node:
         self.background = Background()
         self.referee = Referee(self.db, self.sessions, self.bots, self.background, settings, rules)
         self.started_at, self.last_beat = time.time(), 0.0
+        self.outages = self.standings_revision = 0
         self._expects_thinking = False
         self._rated: dict[str, studies.Likeness] = {}
 

@@ -140,10 +140,10 @@ class Referee:
         sessions = self._sessions
         for team, user_id in enumerate(match.users):
             if seated := sessions.of(user_id):
-                tell(seated, "match:update", match.update(team, events))
+                tell(seated, "match:update", match.update(team, match.told(events, team)))
         if watchers := sessions.watchers.get(match.id):
             spectators = [session for session in watchers if session.user_id not in match.users]
-            tell(spectators, "match:update", match.update(None, events))
+            tell(spectators, "match:update", match.update(None, match.told(events, None)))
 
     # What players do
 

@@ -61,6 +61,18 @@ class MatchSummary(Reply):
     result: Result | None
 
 
+class OpenInvite(Reply):
+    code: str
+    map: str
+    team: str | Json | None
+
+
+class Offer(Reply):
+    match: str = Field(description="The finished match.")
+    opponent: str = Field(description="Their name.")
+    mine: bool = Field(description="False if it waits for you.")
+
+
 class Account(Reply):
     token: str = Field(description="Keep it: it is a guest's only way back.")
     match: str | None = Field(description="Your match under way.")
@@ -68,6 +80,9 @@ class Account(Reply):
     queued: bool
     invite: str | None = Field(description="The code of your open invitation.")
     muted: list[Player]
+    waited: float | None = Field(description="Your seconds in the queue so far.")
+    invitation: OpenInvite | None
+    offers: list[Offer] = Field(description="Open offers of a rematch.")
 
 
 class Started(Reply):
@@ -85,6 +100,16 @@ class Acted(Reply):
 class Log(Reply):
     seq: int
     events: list[Json]
+
+
+class Updates(Reply):
+    updates: list[Update]
+
+
+class Pong(Reply):
+    outages: int = Field(
+        description="It rises when an outage has moved the deadlines; `match:sync` has yours."
+    )
 
 
 class RuleData(Reply):
@@ -140,6 +165,7 @@ class Lobby(Reply):
     queue: list[Waiting] = Field(description="The 50 who have waited longest.")
     matches: list[MatchSummary] = Field(description="The 30 newest under way.")
     bot_after: float = Field(description="Seconds in the queue before a bot steps in.")
+    revision: int = Field(description="It changes when a rating or a name has, or an account has gone.")
 
 
 class Leaderboard(Reply):

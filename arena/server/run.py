@@ -51,8 +51,10 @@ def _warm_up(rules: arena.Rules) -> None:
     arena.warm_up()
     start = arena.new_battle(seed=0, teams=("random", None), rules=rules, walls=make_map("ruins")).position()
     battle = arena.load_position(start, seed=0, rules=rules).copy()
-    outlook(battle.view(battle.team_to_act))
-    seen(battle.play(battle.view(battle.team_to_act).legal_actions()[0]), None)
+    view = battle.view(battle.team_to_act)
+    outlook(view)
+    view.preview(move := view.legal_actions()[0])
+    seen(battle.play(move), None)
     battle.view(None).to_json()
 
 

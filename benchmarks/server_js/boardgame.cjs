@@ -12,7 +12,11 @@ http.Server.prototype.listen = function (port, ready) {
 const game = {
   name: "mock",
   setup: () => JSON.parse(process.argv[2]),
-  moves: { step: ({ G }) => void (G.units[0].energy += 1) },
+  moves: {
+    step({ G }) {
+      G.units[0].energy += 1;
+    },
+  },
   disableUndo: true,
 };
 Server({ games: [game], origins: [] }).run(Number(process.argv[3]));

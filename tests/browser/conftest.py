@@ -1,6 +1,7 @@
 import pytest
 
 from tests.browser import rig
+from tests.browser.relay import Relay
 
 
 @pytest.fixture(scope="session")
@@ -25,13 +26,21 @@ def visit(browser, request):
     visitors = []
 
     def visit(url=None, **options):
+        options.setdefault("flaky", "relay" in request.fixturenames)
         visitors.append(rig.Visitor(browser, url or request.getfixturevalue("site").url, **options))
         return visitors[-1]
 
     yield visit
     for visitor in visitors:
         visitor.context.close()
-    assert [visitor.errors + visitor.elsewhere for visitor in visitors] == [[]] * len(visitors)
+    assert [visitor.faults() for visitor in visitors] == [[]] * len(visitors)
+
+
+@pytest.fixture
+def relay(site):
+    relay = Relay(site.port)
+    yield relay
+    relay.close()
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A server and a Chromium on loopback, and a player who uses the page as a person would."""
 
+import copy
 import json
 import re
 import shutil
@@ -18,6 +19,8 @@ FLAGS = [
 ]  # fmt: skip
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
+SIDEWAYS = PHONE | {"viewport": {"width": 844, "height": 390}}
 MY_TURN = ".end-turn[aria-disabled=false]"
 
 
@@ -79,19 +82,46 @@ def chromium():
 
 
 class Visitor:
-    def __init__(self, browser, url, device=DESKTOP, speed="instant", **options):
+    def __init__(self, browser, url, device=DESKTOP, speed="instant", flaky=False, **options):
+        """A `flaky` network makes the browser itself log failed requests, which are then no fault of the page's."""
         self.context = browser.new_context(**device, **options)
         self.context.add_init_script(
             f"localStorage.setItem('arena.v1.speed', {json.dumps(json.dumps(speed))})"
         )
+        self.errors, self.elsewhere, self.flaky = [], [], flaky
+        self.home = "/".join(url.split("/")[:3])
+        self._open(url)
+
+    def _open(self, url):
         self.page = page = self.context.new_page()
-        self.errors, self.elsewhere = [], []
-        home = "/".join(url.split("/")[:3])
         page.set_default_timeout(PATIENCE * 1000)
         page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
-        page.on("request", lambda request: home in request.url or self.elsewhere.append(request.url))
+        page.on("request", lambda request: self.home in request.url or self.elsewhere.append(request.url))
         page.goto(url)
+
+    def another_tab(self):
+        tab = copy.copy(self)
+        tab._open(self.home)
+        return tab
+
+    def faults(self):
+        errors = [
+            one for one in self.errors if not (self.flaky and re.search("WebSocket|net::ERR|40[04]|503", one))
+        ]
+        return errors + self.elsewhere
+
+    def blackout(self, relay, expect):
+        relay.cut()
+        expect(self.page.locator(".trouble")).to_be_visible()
+        relay.restore()
+        expect(self.page.locator(".trouble")).to_be_hidden()
+
+    def log_in(self, name, password):
+        form = self.page.get_by_role("form", name="Log in")
+        form.get_by_label("Name").fill(name)
+        form.get_by_label("Password").fill(password)
+        self.press("Log in")
 
     def press(self, name, **options):
         self.page.get_by_role("button", name=name, **options).last.click()
@@ -105,11 +135,14 @@ class Visitor:
         self.press("Fight")
         assert self.my_turn()
 
-    def send(self, event, data):
+    def call(self, event, data=None):
         """Over the page's own socket, to set up what would take many clicks."""
         script = "([event, data]) => import('/web/js/net.js').then((net) => net.call(event, data))"
+        return self.page.evaluate(script, [event, data or {}])
+
+    def send(self, event, data):
         self.page.wait_for_selector(".level")
-        return self.page.evaluate(script, [event, data])
+        return self.call(event, data)
 
     def wait_until_able_to_walk(self):
         while self.my_turn() and not self.page.locator("[data-walk]").count():

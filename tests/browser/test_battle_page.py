@@ -35,14 +35,16 @@ def test_a_guest_finishes_the_guided_battle_then_studies_it_and_plays_again(visi
     expect(page.locator(".coach")).to_contain_text("Welcome")
     guest.fight()
     expect(page.locator("dialog.result h2")).to_have_text(re.compile("Victory|Defeat|Draw"))
-    told = told_by_replay(page)[-300:]  # the page shows no more
-    assert page.get_by_label("Battle log").locator("p").all_text_contents()[-len(told) :] == told
+    *told, ending = told_by_replay(page)[-300:]  # the page shows no more
+    *shown, last = page.get_by_label("Battle log").locator("p").all_text_contents()
+    assert shown[-len(told) :] == told
+    assert "Team" not in last and last.endswith(ending.split(" ", 2)[-1])
     finished = page.url
 
     guest.follow("Replay")
     page.wait_for_selector(".graph")
     page.keyboard.press("End")
-    expect(page.locator(".scrubber")).to_contain_text(re.compile("wins|draw"))
+    expect(page.locator(".scrubber")).to_contain_text(re.compile("wins|Draw"))
 
     page.goto(finished)
     guest.press("Rematch")
@@ -89,7 +91,8 @@ def test_the_preview_and_a_duration_on_screen_agree_with_what_happens(visit, exp
             player.end_turn()
             continue
         aim.hover()
-        expect(aim).to_contain_text("with a block or a crit")
+        expect(page.locator(".outcomes")).to_contain_text("critical")
+        outcomes = page.locator(".outcomes").inner_text()
         promise, target = aim.inner_text(), aim.locator("b").inner_text()
         card = f'.unit[data-unit="{number(target)}"]'
         health = reading(page, f"{card} .health")
@@ -97,8 +100,7 @@ def test_the_preview_and_a_duration_on_screen_agree_with_what_happens(visit, exp
             aim.click()
         assert player.my_turn()
         lost = health - reading(page, f"{card} .health")
-    least, most = map(number, re.search(r"(\S+)–(\S+) with a block", promise).groups())
-    assert least <= lost <= most
+    assert f"{lost:,} damage" in outcomes
 
     ends = number(page.text_content(".turn b")) + int(re.search(r"for (\d+) turns", promise)[1])
     while (turn := number(page.text_content(".turn b"))) < ends:
@@ -127,7 +129,6 @@ def test_a_turn_can_be_played_by_keyboard_alone(visit, expect):
     keys.press("Enter")
     assert guest.my_turn()
     assert page.evaluate("document.getAnimations().length") == 0
-    tab_to(".board")
     for arrow in (
         "ArrowDown",
         "ArrowLeft",
@@ -151,11 +152,23 @@ def test_a_turn_can_be_played_by_keyboard_alone(visit, expect):
     expect(page.get_by_role("log", name="Battle log")).to_contain_text(f"uses {name}")
 
 
-def test_on_a_phone_the_first_tap_shows_and_the_second_acts(visit, expect):
-    guest = visit(device=rig.PHONE)
+@pytest.mark.parametrize(
+    "device", [rig.PHONE, rig.SMALL_PHONE, rig.SIDEWAYS], ids=["upright", "small", "sideways"]
+)
+def test_on_a_phone_all_that_a_turn_needs_is_in_sight_and_the_first_tap_only_shows(visit, expect, device):
+    guest = visit(device=device)
     page = guest.page
-    guest.play_bot("random")
+    teams = {"team": trio("redeemer", "thunderstruck", 5), "bot_team": trio("slayer", "die_by_the_sword", 1)}
+    guest.send("match:bot", {"agent": "greedy", **teams})
     guest.wait_until_able_to_walk()
+    page.evaluate(
+        "import('/web/js/store.js').then((kept) => kept.guidedMatch.set(location.hash.split('/')[2]))"
+    )
+    expect(page.locator(".coach")).to_be_visible()
+    board, hand = (page.locator(part).bounding_box() for part in (".board", ".hand"))
+    assert board["y"] + board["height"] <= hand["y"] or board["x"] + board["width"] <= hand["x"]
+    for part in (".board", ".end-turn", ".players .foe", ".slot .title", ".clock"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     step, spot = page.get_attribute(".stage", "data-step"), guest.middle("[data-walk]")
     page.touchscreen.tap(*spot)
     expect(page.locator(".inspector")).to_contain_text("Walk to")
@@ -163,10 +176,47 @@ def test_on_a_phone_the_first_tap_shows_and_the_second_acts(visit, expect):
     with guest.acting():
         page.touchscreen.tap(*spot)
 
+    while guest.my_turn() and not page.locator(".slot.ready").count():
+        guest.end_turn()
+    page.locator(".slot.ready").tap()
+    card = page.locator(f'.unit[data-unit="{page.locator(".reticle").first.get_attribute("data-target")}"]')
+    step = page.get_attribute(".stage", "data-step")
+    card.tap()
+    expect(page.locator(".outcomes")).to_contain_text("miss")
+    assert page.get_attribute(".stage", "data-step") == step
+    with guest.acting():
+        card.tap()
+
+
+def test_whoever_does_just_what_the_coach_says_wins(visit, expect):
+    guest = visit()
+    page, said = guest.page, set()
+    guest.press("Play a guided first battle")
+    while guest.my_turn():
+        said.add(advice := page.locator(".coach p").inner_text())
+        with guest.acting():
+            if "ringed in green" in advice:
+                page.locator(".slot[data-coached]").click()
+                page.locator(".aim:not(.refused)", has_text="damage").first.click()
+            elif "Press End turn" in advice:
+                page.keyboard.press("e")
+            else:
+                cells = [one.get_attribute("data-walk") for one in page.locator("[data-walk]").all()]
+                goals = [one.get_attribute("data-at") for one in page.locator(".token.foe:not(.dead)").all()]
+                goals = ["4,4"] if "middle" in advice else goals
+                best = min(cells, key=lambda cell: min(gap(cell, goal) for goal in goals))
+                page.mouse.click(*guest.middle(f'[data-walk="{best}"]'))
+    expect(page.locator("dialog.result h2")).to_have_text("Victory")
+    assert any("clock" in advice for advice in said)
+
+
+def gap(first, second):
+    return max(abs(int(a) - int(b)) for a, b in zip(first.split(","), second.split(","), strict=True))
+
 
 def test_a_lost_connection_shows_and_heals(visit, expect, tmp_path):
     with rig.serving(tmp_path) as site:
-        guest = visit(site.url)
+        guest = visit(site.url, flaky=True)
         guest.play_bot("random")
         site.stop()
         expect(guest.page.locator(".trouble")).to_be_visible()
@@ -174,7 +224,3 @@ def test_a_lost_connection_shows_and_heals(visit, expect, tmp_path):
         expect(guest.page.locator(".trouble")).to_be_hidden()
         guest.end_turn()
         guest.page.close()
-    # The browser itself logs each failed attempt to reconnect.
-    guest.errors[:] = [
-        error for error in guest.errors if not re.search("WebSocket|net::ERR|40[04]|503", error)
-    ]

@@ -241,10 +241,17 @@ def test_labelled_samples_train(visit, expect, audit, tmp_path, replay_file, run
     assert arena.make_agent(f"mlp:weights={weights}").act(last.view) in last.view.legal_actions()
 
 
-@pytest.mark.parametrize("device", [rig.DESKTOP, rig.PHONE], ids=["desktop", "phone"])
+@pytest.mark.parametrize(
+    "device", [rig.DESKTOP, rig.SMALL_PHONE, rig.SIDEWAYS], ids=["desktop", "phone", "sideways"]
+)
 def test_every_screen_fits_and_has_no_serious_accessibility_finding(visit, audit, device):
     player = visit(device=device, reduced_motion="reduce")
     page = player.page
+    player.send("account:rename", {"name": "W" * 48})
+    player.send("chat:send", {"text": "W" * 200})
+    player.send("invite:create", {"team": arena.load_rules().presets["omen"] | {"name": "W" * 40}})
+    page.reload()
+    audit(page, ".pending")
     audit(page, ".level")
     for link, ready in (
         ("Teams", ".stats"),

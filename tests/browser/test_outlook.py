@@ -7,6 +7,8 @@ import pytest
 import arena
 from arena import Action
 from arena.server.browser.outlook import outlook, turn_order
+from tests.scenario import Scenario
+from tests.scenario import unit as dummy
 
 END = Action("end_turn")
 
@@ -66,8 +68,8 @@ def test_damage_stays_within_the_forecast_and_lands_as_often_as_promised():
         for _, aim in aims(options) if all_visible(battle) else ():
             target = aim["action"].get("target")
             forecast = next((one for one in aim["forecasts"] if one["unit"] == target), None)
-            if not forecast or not forecast["damage"][0] or "brain_damage" in aim["action"].values():
-                continue  # Brain Damage grows with cooldowns that the view hides.
+            if not forecast or not forecast["damage"][0] or aim["guess"]:
+                continue
             events = walked(battle, aim["path"], number).play(Action.from_json(aim["action"]))
             dealt = sum(event.amount for event in events if event.type == "damage" and event.unit == target)
             assert dealt <= forecast["extremes"][1]
@@ -143,3 +145,15 @@ def test_an_invisible_enemys_cell_changes_nothing_that_is_shown():
     assert shown[0] == shown[1]
     assert (2, 7) in [walk["path"][-1] for walk in shown[0]["options"]["walks"]]
     assert outlook(arena.load_position(position).view(1))["options"] is None
+
+
+def test_what_an_effect_does_to_a_units_stats_is_forecast_and_then_shown():
+    fight = Scenario("A x", A=dummy("defender_of_the_faith", strength=200))
+    (aim,) = outlook(fight.battle.view(0))["options"]["abilities"][0]["aims"]
+    promised = aim["forecasts"][0]["outcomes"][0]["stats"]
+    assert promised["block"] == pytest.approx((0.15, 0.18))
+    fight.play("defender_of_the_faith A")
+    assert fight["A"].stats["block"] == promised["block"][1]
+    # The dummy has no magic resistance to scale.
+    shown = outlook(fight.battle.view(0))["figures"][0]["defender_of_the_faith"]
+    assert shown == promised | {"magic_resist": (0, 0)}

@@ -148,3 +148,11 @@ def test_a_team_test_stops_when_its_time_is_up(monkeypatch):
     rules = arena.load_rules()
     monkeypatch.setitem(proving.RULES, rules.digest, rules)
     assert proving.against_presets(rules.presets["omen"], rules.digest)["games"] == 2
+
+
+def test_the_builder_is_told_what_a_buff_comes_to_for_its_caster(site):
+    unit = {"race": "human", "role": "sentinel", "gender": "male"}
+    team = {"units": [unit | {"abilities": [{"id": "defender_of_the_faith", "rank": 3}]}] * 3}
+    figures = post(site, "/teams/check", team)["figures"][0]
+    before, after = figures["buffs"]["defender_of_the_faith"]["block"]
+    assert (before, after) == (figures["block"], pytest.approx(1.2 * before))

@@ -13,7 +13,7 @@ import arena
 from arena.client import Client, ServerError, UnreachableError
 from tests.server.harness import free_port, until
 
-JS = Path(__file__).parent / "js"
+HERE = Path(__file__).parent
 
 
 async def test_an_agent_plays_on_through_a_restart(lab):
@@ -63,11 +63,15 @@ async def test_arena_connect_plays_a_users_class(lab):
 
 
 async def test_two_official_javascript_clients_meet_in_the_queue_and_draw_at_50(lab):
-    if shutil.which("node") is None or not (JS / "node_modules").exists():
-        pytest.skip("needs Node.js, and `npm install` in tests/server/js")
+    if shutil.which("node") is None or not (HERE.parents[1] / "node_modules").exists():
+        pytest.skip("needs Node.js, and `npm install`")
     await lab.node(arena.load_rules(ruleset="classic"))
     done = await asyncio.to_thread(
-        subprocess.run, ["node", JS / "two_passers.mjs", lab.url], capture_output=True, text=True, timeout=120
+        subprocess.run,
+        ["node", HERE / "two_passers.mjs", lab.url],
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     draw = {"seq": 50, "turn": 50, "result": {"winner": None, "reason": "turn_limit"}}

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import arena
 from arena.ai import registry
 from arena.server.pairing import pair
 from tests.server.harness import until
@@ -169,3 +170,45 @@ async def test_a_chosen_style_of_map_is_played_and_kept_for_the_rematch(lab):
     ]
     for match in (first, *(answer["match"] for answer in started)):
         assert len((await sue.ok("match:watch", match=match))["view"]["walls"]) > 10
+
+
+async def test_a_link_outlasts_other_matches_and_an_offer_does_not_outlast_a_search(lab):
+    await lab.node()
+    ann, bob = await lab.player(), await lab.player("Bob")
+    code = (await ann.ok("invite:create"))["code"]
+    practice = (await ann.ok("match:bot", agent="random", pace=3))["match"]
+    assert (await ann.ok("invite:create", team="omen"))["code"] == code
+    assert await bob.refused("invite:accept", code=code) == "in_match"
+    await ann.ok("match:resign", match=practice)
+    assert (await ann.ok("account:get"))["invitation"] == {"code": code, "map": "classic", "team": "omen"}
+    match = (await bob.ok("invite:accept", code=code))["match"]
+    assert (await ann.ok("account:get"))["invitation"] is None
+
+    await ann.ok("match:resign", match=match)
+    await ann.ok("match:rematch", match=match)
+    for player, opponent in ((ann, "Bob"), (bob, "Ann")):
+        offer = {"match": match, "opponent": opponent, "mine": player is ann}
+        assert (await player.ok("account:get"))["offers"] == [offer]
+    await ann.ok("queue:join")
+    assert (await bob.ok("account:get"))["offers"] == []
+    assert (await bob.ok("match:rematch", match=match))["match"] is None
+
+
+async def test_the_lobby_says_when_a_name_or_a_rating_has_changed(lab):
+    await lab.node()
+    reader, ann = await lab.player(), await lab.player()
+    before = (await reader.ok("lobby:join"))["revision"]
+    await ann.ok("account:delete")
+    await reader.wait(lambda: any(lobby["revision"] != before for lobby in reader.got("lobby:update")))
+
+
+async def test_what_a_person_can_mistype_is_refused_in_plain_words(lab):
+    await lab.node()
+    ann = await lab.player()
+    for event, data, words in (
+        ("invite:get", {"code": "abc)."}, "check that the link is whole"),
+        ("account:register", {"password": "short"}, "use at least 8 characters"),
+        ("account:rename", {"name": "x" * 60}, "use at most 48 characters"),
+        ("teams:save", {"team": arena.load_rules().presets["omen"] | {"name": ""}}, "name: it is empty"),
+    ):
+        assert words in (await ann.call(event, **data))["error"]["message"]

@@ -254,3 +254,31 @@ async def test_actions_that_get_played_do_not_count_against_the_rate_limit(lab):
     await ann.ok("match:bot", agent="random")
     node.settings.events_per_second = 1  # Room for two events, and one more each second.
     await ann.play_out()
+
+
+async def test_past_updates_are_those_that_each_was_sent_and_say_who_gave_up(lab):
+    await lab.node()
+    ann, bob = await lab.match()
+    match, sue = ann.updates[0]["match"], await lab.player("Sue")
+    sue.updates.append(await sue.ok("match:watch", match=match))
+    for seed in range(8):
+        mover, _, update = await to_act(ann, bob)
+        await mover.act(update, at_random(seed)(update))
+    await ann.ok("match:resign", match=match)
+
+    def timeless(updates):
+        return [
+            [update[part] for part in ("seq", "team", "view", "legal", "events", "result")]
+            for update in updates
+        ]
+
+    for player in (ann, bob, sue):
+        last = await player.update(lambda update: update["result"])
+        assert timeless((await player.ok("match:updates", match=match, seq=3))["updates"]) == timeless(
+            player.updates[3:]
+        )
+        assert [(event["type"], event["team"]) for event in last["events"]] == [
+            ("ending", ann.updates[0]["team"])
+        ]
+        so_far = [event for update in player.updates[:5] for event in update["events"]]
+        assert (await player.ok("match:log", match=match, seq=4))["events"] == so_far

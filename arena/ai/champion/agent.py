@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, Line, choices, guess_seed
+from arena.ai.agent import NODES, Explanation, Line, choices, guess_seed
 from arena.ai.champion.planning import copy_line, guess_shrewdly, new_mind, plan
 from arena.ai.champion.rollouts import roll_out
 from arena.ai.champion.value import load_value_network
@@ -79,7 +79,7 @@ class ChampionAgent:
     def __init__(
         self,
         seed: int = 0,
-        nodes: Annotated[int, Field(ge=100, le=200_000)] = 5000,
+        nodes: Annotated[int, Field(ge=100, le=200_000, description=NODES)] = 5000,
         seconds: Annotated[float, Field(gt=0)] | None = None,
         weights: Path | None = None,
         evaluation: Literal["network", "hand"] = "network",

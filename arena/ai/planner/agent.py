@@ -33,9 +33,9 @@ class PlannerAgent:
     def __init__(
         self,
         seed: int = 0,
-        damage: Share = 0.4,
-        survival: Share = 0.3,
-        control: Share = 0.3,
+        damage: Annotated[Share, Field(description="The weight on dealing damage.")] = 0.4,
+        survival: Annotated[Share, Field(description="The weight on healing and staying alive.")] = 0.3,
+        control: Annotated[Share, Field(description="The weight on stunning and hindering the enemy.")] = 0.3,
         rounds: Annotated[int, Field(ge=1, le=10)] = 5,
         discount: Share = 0.02,
         score: Share = 0.7,

@@ -130,11 +130,21 @@ class TacticianAgent:
     def __init__(
         self,
         seed: int = 0,
-        goal: Emphasis = 1.0,
-        worth: Emphasis = 1.0,
-        combat: Emphasis = 1.0,
-        defence: Emphasis = 1.0,
-        offence: Emphasis = 1.0,
+        goal: Annotated[
+            Emphasis, Field(description="The weight on felling and wounding its chosen target.")
+        ] = 1.0,
+        worth: Annotated[
+            Emphasis, Field(description="The weight on the health, mana and effects of each unit.")
+        ] = 1.0,
+        combat: Annotated[
+            Emphasis, Field(description="The weight on being able to strike hard next turn.")
+        ] = 1.0,
+        defence: Annotated[
+            Emphasis, Field(description="The weight on keeping its own units out of danger.")
+        ] = 1.0,
+        offence: Annotated[
+            Emphasis, Field(description="The weight on taking ground from which to attack.")
+        ] = 1.0,
         nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 600,
         weights: Path | Weights | None = None,
         routes: bool = True,

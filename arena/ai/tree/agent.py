@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, choices, guess_seed
+from arena.ai.agent import NODES, Explanation, choices, guess_seed
 from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
 from arena.ai.evaluation import Weights, evaluate
 from arena.ai.tree.lines import all_lines, draw_tree, explain_search
@@ -91,7 +91,10 @@ class TreeAgent:
     weights = Weights()
 
     def __init__(
-        self, seed: int = 0, nodes: Annotated[int, Field(ge=1, le=MAX_NODES)] = 3000, guide: bool = False
+        self,
+        seed: int = 0,
+        nodes: Annotated[int, Field(ge=1, le=MAX_NODES, description=NODES)] = 3000,
+        guide: bool = False,
     ) -> None:
         self.seed = guess_seed(seed)
         self.nodes = nodes

@@ -45,7 +45,8 @@ def _load_kernels() -> None:
     warm_up()
     battle = new_battle()
     view = battle.view(battle.team_to_act)
-    view.preview(make_agent("greedy").act(view))
+    make_agent("greedy").act(view)
+    view.preview(view.legal_actions()[0])
 
 
 def _start(hosts: dict[int, tuple[Any, str]], port: int, password: str, forks: bool) -> tuple[int, str]:

@@ -19,9 +19,7 @@ def catalogue(rules: arena.Rules) -> dict[str, Any]:
         "rules": rules.digest,
         "ruleset": arena.describe_ruleset(rules),
         "abilities": {name: [_ability(rules, name, rank) for rank in ranks] for name in rules.ability_ids},
-        "effects": {
-            name: [arena.describe_effect(rules, name, rank) for rank in ranks] for name in rules.effect_ids
-        },
+        "effects": {name: [_effect(rules, name, rank) for rank in ranks] for name in rules.effect_ids},
         "roles": rules.role_ids,
         "genders": list(rules.source["genders"]),
         "races": {
@@ -40,6 +38,12 @@ def _ability(rules: arena.Rules, name: str, rank: int) -> dict[str, Any]:
     described = arena.describe_ability(rules, name, rank)
     del described["useClass"]
     return described | {"effects": [effect["id"] for effect in described["effects"]]}
+
+
+def _effect(rules: arena.Rules, name: str, rank: int) -> dict[str, Any]:
+    return arena.describe_effect(rules, name, rank) | {
+        "scales": bool(rules.source["effects"][name].get("mods"))
+    }
 
 
 def _buffs(battle: arena.Battle, unit: UnitInfo) -> dict[str, figures.Figures]:

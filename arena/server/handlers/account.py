@@ -14,13 +14,17 @@ from arena.server.store import accounts, chat, invites, queue
 
 def _account(db: Connection, session: Session) -> dict[str, Any]:
     user = accounts.get(db, session.user_id)
+    waited, invitation = queue.waited(db, user.id), invites.link_of(db, user.id)
     return {
         "token": session.token,
         "match": user.live_match,
         "player": accounts.standing(user),
-        "queued": queue.has(db, user.id),
-        "invite": invites.code_of(db, user.id),
+        "queued": waited is not None,
+        "invite": invitation and invitation["code"],
         "muted": chat.muted_by(db, user.id),
+        "waited": waited,
+        "invitation": invitation,
+        "offers": invites.offers(db, user.id),
     }
 
 

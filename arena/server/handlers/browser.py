@@ -36,6 +36,9 @@ class Outlook(Reply):
     rules: str = Field(
         description="The digest of the match's rules, as in `GET /catalogue.json?match=MATCH`."
     )
+    lapses_left: int | None = Field(
+        description="You lose the match if the clock ends this many of your turns running."
+    )
     turn: int
     order: list[int] = Field(description="The unit to act in `turn`, then those that would follow.")
     figures: list[Json] = Field(
@@ -62,7 +65,8 @@ async def get_outlook(node: Node, session: Session, message: messages.AboutMatch
     """The coming turn order and what each of your choices would do, worked out from your view alone."""
     match = await node.referee.get(message.match)
     team = None if match.result else match.team_of(session.user_id)
-    return {"seq": match.seq, **outlook(match.battle.view(team))}
+    left = None if team is None else node.settings.missed_turns - match.missed_turns[team]
+    return {"seq": match.seq, "lapses_left": left, **outlook(match.battle.view(team))}
 
 
 # Not a socket event: a connection's events wait for one another, and an agent may take a while.

@@ -21,7 +21,13 @@ def _lobby(db: Connection, node: Node) -> dict[str, Any]:
         "queue": queue.summary(db, 50),
         "matches": matches.live(db, 30),
         "bot_after": node.settings.bot_after,
+        "revision": node.standings_revision,
     }
+
+
+@on_notice("standings_changed")
+async def standings_changed(node: Node) -> None:
+    node.standings_revision += 1
 
 
 @event("lobby:join", messages.Empty, replies.Lobby, cost=2)

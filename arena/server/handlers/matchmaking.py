@@ -19,7 +19,7 @@ async def join(node: Node, session: Session, message: messages.WithTeam) -> dict
     connection that asked leaves the queue."""
     choice = choose_team(node, message.team)
     tabs = node.sessions.of(session.user_id)
-    if len(tabs) > 1 and not await node.db.read(queue.has, session.user_id):
+    if len(tabs) > 1 and await node.db.read(queue.waited, session.user_id) is None:
         for tab in tabs:
             tab.queued = False  # Its search has ended, in a match or otherwise.
     session.queued = True
@@ -46,7 +46,8 @@ async def advance_queue(node: Node) -> None:
 
 @event("invite:create", messages.CreateInvite, replies.Invite)
 async def create_invite(node: Node, session: Session, message: messages.CreateInvite) -> dict[str, Any]:
-    """Get a code with which one friend can start an unrated match against you, within an hour."""
+    """Get a code with which one friend can start an unrated match against you, within an hour. Other matches
+    leave it open, and an offer of a rematch replaces it. Asking again changes its team and map."""
     return await node.db.write(invites.create, session.user_id, choose_team(node, message.team), message.map)
 
 

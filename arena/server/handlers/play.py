@@ -1,12 +1,13 @@
 """Playing and watching a match."""
 
+import asyncio
 from typing import Any
 
 import arena
 from arena.errors import DataError
 from arena.server import messages, replies
 from arena.server.hooks import event, every, on_notice
-from arena.server.match import Match, seen
+from arena.server.match import Match
 from arena.server.node import Node
 from arena.server.refusals import Code, RefusedError
 from arena.server.sessions import Session
@@ -61,18 +62,33 @@ async def unwatch(node: Node, session: Session, _: messages.Empty) -> None:
     node.sessions.watch(session, None)
 
 
-@event("match:log", messages.AboutMatch, replies.Log, cost=20)
-async def combat_log(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
+@event("match:log", messages.Until, replies.Log, cost=20)
+async def combat_log(node: Node, session: Session, message: messages.Until) -> dict[str, Any]:
     """The events of a match's last 200 actions, as you saw them or as a spectator would have."""
     stored = await node.db.read(matches.load, message.match)
     match = Match(stored, await node.referee.rules_for(stored.row.rules))
     team = match.team_of(session.user_id)
-    events = []
-    for move in stored.moves[1:]:
+    events, played = [], stored.moves[1:][: message.seq]
+    for move in played:
         happened = match.play(move)
-        if move.seq > stored.moves[-1].seq - 200:
-            events += seen(happened, team)
+        if move.seq > played[-1].seq - 200:
+            events += match.told(happened, team)
     return {"seq": match.seq, "events": events}
+
+
+@event("match:updates", messages.Since, replies.Updates, cost=20)
+async def updates(node: Node, session: Session, message: messages.Since) -> dict[str, Any]:
+    """Up to 60 of a match's updates from `seq` on, as you got them or as a spectator would have."""
+    stored = await node.db.read(matches.load, message.match)
+    match = Match(stored, await node.referee.rules_for(stored.row.rules))
+    team, found = match.team_of(session.user_id), []
+    for move in stored.moves[: message.seq + 60]:
+        happened = match.play(move)
+        if move is stored.moves[-1] and stored.row.ended_at is not None:
+            match.end(stored)
+        if move.seq >= message.seq:
+            found.append(match.update(team, match.told(happened, team)))
+    return {"updates": found}
 
 
 @on_notice("match_started")
@@ -83,8 +99,17 @@ async def started(node: Node, match_id: str, users: list[str], starter: str) -> 
 
 @on_notice("clocks_extended")
 async def clocks_extended(node: Node) -> None:
-    for match_id in list(node.referee.cache):
-        node.background.spawn(node.referee.current(match_id))
+    async def refresh() -> None:
+        await asyncio.gather(*map(node.referee.current, list(node.referee.cache)))
+        node.outages += 1
+
+    node.background.spawn(refresh())
+
+
+@event("ping", messages.Empty, replies.Pong)
+async def ping(node: Node, session: Session, _: messages.Empty) -> dict[str, Any]:
+    """Learn that the connection works, sooner than its heartbeat would tell."""
+    return {"outages": node.outages}
 
 
 @every(0.25)

@@ -32,6 +32,12 @@ async def history(node: Node, session: Session, page: messages.History) -> dict[
     return {"matches": await node.db.read(matches.history, player, page.limit, page.offset)}
 
 
+@event("exhibitions:get", messages.Page, replies.Matches, cost=5)
+async def exhibitions(node: Node, session: Session, page: messages.Page) -> dict[str, Any]:
+    """The last week's finished matches between two bots, newest first."""
+    return {"matches": await node.db.read(matches.finished_exhibitions, page.limit, page.offset)}
+
+
 @lru_cache(maxsize=4)
 def _rules_json(rules: arena.Rules) -> orjson.Fragment:
     return fragment(rules.to_json())

@@ -43,7 +43,7 @@ async def save(node: Node, session: Session, message: messages.SaveTeam) -> dict
     """Check a team and keep it under its `name`, in place of any other of that name. Up to 50."""
     team = _checked(node, message.team)
     team["name"] = messages.parse(messages.Rename, {"name": team["name"]}).name
-    await node.db.write(accounts.save_team, session.user_id, team)
+    await node.db.write(accounts.save_team, session.user_id, team, message.replace)
     return {"team": team}
 
 

@@ -107,6 +107,7 @@ def log_in(db: Connection, user_id: str, checked_hash: str) -> str:
 
 def _change(db: Connection, user_id: str, **values: Any) -> None:
     db.execute(update(users).where(users.c.id == user_id).values(values))
+    notices.post(db, "standings_changed")
 
 
 def rename(db: Connection, user_id: str, name: str) -> None:
@@ -147,17 +148,24 @@ def remove(db: Connection, user_id: str) -> None:
         raise RefusedError(Code.IN_MATCH, "finish or resign your match first")
     db.execute(update(seats).where(seats.c.user_id == user_id).values(name=DELETED_NAME))
     db.execute(delete(users).where(users.c.id == user_id))
+    notices.post(db, "standings_changed")
     notices.post(db, "session_ended", user=user_id, reason="deleted", hashes=None)
 
 
+def withdraw_offers(db: Connection, user_ids: list[str]) -> None:
+    """Of a rematch. A link that has been sent stays open."""
+    db.execute(delete(invites).where(invites.c.user_id.in_(user_ids), invites.c.rematch_of.is_not(None)))
+
+
 def stop_waiting(db: Connection, user_ids: list[str]) -> None:
-    for table in (queue, invites):
-        db.execute(delete(table).where(table.c.user_id.in_(user_ids)))
+    db.execute(delete(queue).where(queue.c.user_id.in_(user_ids)))
+    withdraw_offers(db, user_ids)
 
 
 def ban(db: Connection, user_id: str) -> None:
     _change(db, user_id, banned=True)
     stop_waiting(db, [user_id])
+    db.execute(delete(invites).where(invites.c.user_id == user_id))
     notices.post(db, "session_ended", user=user_id, reason="banned", hashes=None)
 
 
@@ -184,7 +192,9 @@ def delete_team(db: Connection, user_id: str, name: str) -> bool:
     return db.execute(delete(teams).where(teams.c.user_id == user_id, teams.c.name == name)).rowcount > 0
 
 
-def save_team(db: Connection, user_id: str, team: dict[str, Any]) -> None:
+def save_team(db: Connection, user_id: str, team: dict[str, Any], replace: bool) -> None:
+    if not replace and any(one["name"] == team["name"] and one != team for one in saved_teams(db, user_id)):
+        raise RefusedError(Code.NAME_TAKEN, f"you already have a team called {team['name']}")
     if not delete_team(db, user_id, team["name"]) and len(saved_teams(db, user_id)) >= MAX_TEAMS:
         raise RefusedError(Code.FULL, f"you can keep {MAX_TEAMS} teams; delete one first")
     db.execute(insert(teams).values(user_id=user_id, name=team["name"], team=team))

@@ -1,4 +1,4 @@
-"""Invitations by link, and rematches. A user has one open offer, which starting any match withdraws."""
+"""Invitations by link, and rematches. A user has one open offer, of either kind."""
 
 import secrets
 import time
@@ -10,7 +10,7 @@ from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
 from arena.server.store import accounts, matches, notices, presence
 from arena.server.store.matches import Bot, Choice, Human, Terms
-from arena.server.store.schema import invites
+from arena.server.store.schema import invites, seats
 
 LINK_SECONDS = 3600
 REMATCH_SECONDS = 120
@@ -25,17 +25,32 @@ def cancel(db: Connection, user_id: str) -> None:
     db.execute(delete(invites).where(invites.c.user_id == user_id))
 
 
-def code_of(db: Connection, user_id: str) -> str | None:
+def link_of(db: Connection, user_id: str) -> dict[str, Any] | None:
     invite = _open(db, invites.c.user_id == user_id, _IS_LINK)
-    return invite.code if invite else None
+    return {"code": invite.code, "map": invite.map, "team": invite.choice} if invite else None
+
+
+def offers(db: Connection, user_id: str) -> list[dict[str, Any]]:
+    """The rematches that a user has offered, and those offered to them by someone who is still here."""
+    other = seats.alias()
+    query = select(invites.c.rematch_of, invites.c.user_id, other.c.name).where(
+        invites.c.expires_at > time.time(),
+        presence.of(invites.c.user_id),
+        *(seats.c.match_id == invites.c.rematch_of, seats.c.user_id == user_id),
+        *(other.c.match_id == invites.c.rematch_of, other.c.team != seats.c.team),
+    )
+    return [
+        {"match": match, "opponent": name, "mine": by == user_id} for match, by, name in db.execute(query)
+    ]
 
 
 def create(
     db: Connection, user_id: str, choice: Choice, style: str, rematch_of: str | None = None
 ) -> dict[str, Any]:
-    host = matches.free_user(db, user_id)
-    # A link that has been sent keeps working when its host changes team.
-    code = (None if rematch_of else code_of(db, user_id)) or secrets.token_hex(8)
+    # A link that has been sent keeps working when its host changes team, even during another match.
+    sent = None if rematch_of else link_of(db, user_id)
+    host = accounts.get(db, user_id) if sent else matches.free_user(db, user_id)
+    code = sent["code"] if sent else secrets.token_hex(8)
     cancel(db, user_id)
     expires_at = time.time() + (REMATCH_SECONDS if rematch_of else LINK_SECONDS)
     row = {"user_id": user_id, "code": code, "choice": choice, "map": style, "rematch_of": rematch_of}
@@ -62,6 +77,7 @@ def accept(db: Connection, terms: Terms, code: str, guest: Human) -> str:
     if not presence.has(db, invite.user_id):
         name = accounts.get(db, invite.user_id).name
         raise RefusedError(Code.AWAY, f"{name} is not connected; the invitation holds, so try again soon")
+    cancel(db, invite.user_id)
     return matches.start(db, terms, "friend", [Human(invite.user_id, invite.choice), guest], style=invite.map)
 
 

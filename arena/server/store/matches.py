@@ -204,6 +204,11 @@ def history(db: Connection, user_id: str, limit: int, offset: int) -> list[dict[
     return _summaries(db, query.limit(limit).offset(offset))
 
 
+def finished_exhibitions(db: Connection, limit: int, offset: int) -> list[dict[str, Any]]:
+    recent = (matches.c.kind == "exhibition", matches.c.ended_at > time.time() - 7 * 24 * 3600)
+    return _summaries(db, _SUMMARY.where(*recent).limit(limit).offset(offset))
+
+
 def exhibitions(db: Connection) -> Sequence[Any]:
     """The live ones: id, started_by, whether that user `is_here`, and when they were last seen."""
     is_here = presence.of(matches.c.started_by).label("is_here")

@@ -32,14 +32,16 @@ def waiting(db: Connection) -> Sequence[Row[Any]]:
     return db.execute(_WAITING, {"alive": time.time() - SILENCE_SECONDS}).all()
 
 
-def has(db: Connection, user_id: str) -> bool:
-    return db.scalar(select(queue.c.since).where(_OF_USER), {"user": user_id}) is not None
+def waited(db: Connection, user_id: str) -> float | None:
+    since = db.scalar(select(queue.c.since).where(_OF_USER), {"user": user_id})
+    return None if since is None else time.time() - since
 
 
 def join(db: Connection, terms: Terms, user_id: str, choice: Choice) -> str | None:
     """Joining again changes the team and keeps the place. Returns the match, if there is one at once."""
     matches.free_user(db, user_id)
     throttles.check(db, f"benched:{user_id}", 1, "aborted matches")
+    accounts.withdraw_offers(db, [user_id])  # Or a friendly match could come out of the search.
     entry = {"choice": choice, "node": terms.node_id}
     if not db.execute(_REJOIN, entry | {"user": user_id}).rowcount:
         db.execute(insert(queue), entry | {"user_id": user_id, "since": time.time()})

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select, update
 import arena
 from arena.server import ratings
 from arena.server.ratings import Rating
-from arena.server.store import accounts, moves, queue, throttles
+from arena.server.store import accounts, moves, notices, queue, throttles
 from arena.server.store.matches import load
 from arena.server.store.moves import Cause, Move
 from arena.server.store.schema import matches, seats, users
@@ -39,6 +39,7 @@ def finish(db: Connection, last: Move, result: arena.Result) -> bool:
         if len(_have_played(played)) == len(both):
             if is_rated and result != arena.Result(None, "abandoned"):
                 _rate(db, both, result.winner)
+                notices.post(db, "standings_changed")
         elif last.cause == Cause.ENDING:
             result, expires_at = ABORTED if is_rated else result, time.time() + EMPTY_KEPT_SECONDS
             for user_id in filter(

@@ -15,11 +15,13 @@ export async function request(path, options) {
 }
 
 /** GET, or with a body (text or a file) POST. */
-export async function ask(path, body, headers = {}) {
+export async function ask(path, body, { headers = {}, signal } = {}) {
   const posting = { method: "POST", body, headers: { "Content-Type": "application/json", ...headers } };
-  const response = await request(path, body === undefined ? { headers } : posting);
+  const response = await request(path, { signal, ...(body === undefined ? { headers } : posting) });
   if (!response.ok) throw refusal({ code: "failed", message: `the server answered ${response.status}` });
-  const answer = await response.json();
+  const answer = await response.json().catch(() => {
+    throw refusal({ code: "offline", message: "the server's answer was cut short" });
+  });
   if (!answer.ok) throw refusal(answer.error);
   return answer;
 }

@@ -1,5 +1,5 @@
 // The page of `arena label`: pick the best action in each position, and it is saved as a sample.
-import { html, render, useEffect, useRef, useState } from "../vendor/preact.js";
+import { html, render, useEffect, useState } from "../vendor/preact.js";
 import { useAiming } from "./battle/aiming.js";
 import { Hand } from "./battle/hand.js";
 import { Inspector } from "./battle/inspector.js";
@@ -7,7 +7,8 @@ import { Mind, useMind } from "./battle/mind.js";
 import { ReplayViewer } from "./battle/replay.js";
 import { Stage } from "./battle/stage.js";
 import { ask } from "./http.js";
-import { Choice, FileButton, Icon, Toasts, Waiting, attempt, sentence, toast, useKeys } from "./ui.js";
+import { useSend } from "./send.js";
+import { Choice, FileButton, Icon, sentence, Toasts, toast, useKeys, Waiting } from "./ui.js";
 import { actionIcon, actionKey, actionText, count, spaced } from "./words.js";
 
 const SUGGESTION_KEYS = ["a", "n"];
@@ -53,7 +54,7 @@ function Position({ state, send }) {
     scene=${scene}
     aiming=${aiming}
     board=${{ idea }}
-    controls=${html`<${Hand} scene=${scene} aiming=${aiming} index=${view.active} status="to act" />`}
+    controls=${html`<${Hand} scene=${scene} aiming=${aiming} index=${view.active} status="to act" busy=${send.busy} />`}
     tools=${html`<${Tally} counts=${state.counts} />`}
   >
     ${(aiming.ability || aiming.subject !== null) && html`<${Inspector} scene=${scene} aiming=${aiming} />`}
@@ -94,30 +95,25 @@ function Labeller() {
   const [error, setError] = useState(null);
   const [replay, setReplay] = useState(null);
   const [browsing, setBrowsing] = useState(false);
-  const busy = useRef(false);
 
   async function exchange(verb, body = "{}", extra = {}) {
     const query = new URLSearchParams({ number: state?.number, rules: state?.rules, ...extra });
-    const answer = await ask(`/label/${verb}?${query}`, body, { "X-Key": location.hash.slice(1) });
+    const answer = await ask(`/label/${verb}?${query}`, body, { headers: { "X-Key": location.hash.slice(1) } });
     setState({ catalogue: state?.catalogue, ...answer });
   }
   /** Whether it was done. */
-  const send = attempt(async (...given) => {
-    if (busy.current) return false;
-    busy.current = true;
+  const send = useSend(async (...given) => {
     try {
       await exchange(...given);
       return true;
     } catch (refused) {
       await exchange("show").catch(() => {}); // Another tab may have moved on.
       throw refused;
-    } finally {
-      busy.current = false;
     }
   });
   useEffect(() => void exchange("show").catch(setError), []);
 
-  const open = attempt(async (file) => {
+  const open = useSend(async (file) => {
     await ask("/study/frames", file);
     setReplay({ file, start: { step: 0, side: "both" } });
     setBrowsing(true);

@@ -1,8 +1,9 @@
 // The game's frame: which screen shows, the bar above it, and the state of the connection.
 import { html, render, useEffect, useRef } from "../vendor/preact.js";
-import { account, link, useEvent } from "./net.js";
-import { store, useStore } from "./store.js";
-import { Icon, Toasts, Waiting, go, useLoad } from "./ui.js";
+import { Pending } from "./screens/waiting.js";
+import { session } from "./session.js";
+import { link, store, useStore } from "./store.js";
+import { go, Icon, OnTop, Toasts, useLoad, Waiting } from "./ui.js";
 
 const SCREENS = {
   "": () => import("./screens/lobby.js"),
@@ -30,23 +31,18 @@ addEventListener("hashchange", () => path.set(readPath()));
 
 function Screen({ name, rest }) {
   const { data, error } = useLoad(() => loadScreen(name), []);
-  return data ? html`<${data.default} path=${rest} />` : html`<${Waiting} error=${error} />`;
+  // A browser remembers that a module failed to load, so only a reload tries again.
+  const failure = error && { message: "this screen could not be fetched", retry: () => location.reload() };
+  return data ? html`<${data.default} path=${rest} />` : html`<${Waiting} error=${failure} />`;
 }
 
 function App() {
   const [name, ...rest] = useStore(path);
-  const me = useStore(account);
+  const me = useStore(session);
   const { trouble } = useStore(link);
   const main = useRef();
   const place = `${name}/${rest[0] ?? ""}`;
 
-  useEvent("match:update", ({ match, team, result }) => {
-    const now = account.get();
-    if (team === null || !now || now.match === (result ? null : match)) return;
-    if (result && now.match !== match) return;
-    account.set({ ...now, match: result ? null : match, queued: false, invite: null });
-    if (!result) go(`/match/${match}`);
-  });
   useEffect(() => {
     scrollTo(0, 0);
     main.current.focus({ preventScroll: true });
@@ -56,7 +52,6 @@ function App() {
     if (me?.match && !name) go(`/match/${me.match}`);
   }, [Boolean(me)]);
 
-  const away = me?.match && place !== `match/${me.match}`;
   return html`
     <header class="top">
       <a class="brand" href="#/" aria-label="Arena"><${Icon} name="swords" /><span>Arena</span></a>
@@ -68,9 +63,9 @@ function App() {
       </a>
     </header>
     <main ref=${main} tabindex="-1">
-      <div role="alert">${trouble && html`<p class="trouble">${trouble}</p>`}</div>
-      ${away && html`<a class="resume" href="#/match/${me.match}">Your match is under way. Return to it</a>`}
-      ${me ? html`<${Screen} key=${place} name=${name} rest=${rest} />` : html`<${Waiting} />`}
+      <div role="alert">${trouble && html`<${OnTop} class="trouble">${trouble}<//>`}</div>
+      ${me && html`<${Pending} place=${place} />`}
+      ${me ? html`<${Screen} key="${me.player.id}/${place}" name=${name} rest=${rest} />` : html`<${Waiting} />`}
     </main>
     <${Toasts} />
   `;

@@ -1,65 +1,62 @@
-// The socket: signing in, asking, and coming back after a lost connection.
+// The socket: asking, and noticing soon when nothing answers.
 import { useLayoutEffect, useRef } from "../vendor/preact.js";
 import { io } from "../vendor/socket.io.js";
 import { home, refusal } from "./http.js";
-import { kept, store } from "./store.js";
+import { link } from "./store.js";
 import { sleep } from "./ui.js";
 
-const FIRST = ["Amber", "Bold", "Crimson", "Dusky", "Grim", "Iron", "Keen", "Lone", "Pale", "Quiet", "Swift", "Wild"];
-const SECOND = ["Adder", "Boar", "Crow", "Falcon", "Fox", "Heron", "Lynx", "Moth", "Owl", "Raven", "Stag", "Wolf"];
-const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
+const [SLOW, DEAD] = [2500, 8000];
+const LOST = "Connection lost. Reconnecting…";
+const SILENT = "The server is not answering…";
 
-const token = kept("token", null);
-let login = null;
-let numbered = false;
-
-/** Any of the plain names may be a registered player's. */
-const guestName = () => `${anyOf(FIRST)} ${anyOf(SECOND)}${numbered ? ` ${Math.floor(Math.random() * 1e6)}` : ""}`;
-
-export const account = store(null);
-/** `epoch` counts connections, so a screen that lists it among its inputs asks again after each. */
-export const link = store({ epoch: 0, trouble: null });
-const troubled = (trouble) => link.set({ ...link.get(), trouble });
-
-const socket = io({
+export const socket = io({
   path: `${home.pathname}socket.io`,
-  auth: (send) => send(login?.auth ?? (token.get() ? { token: token.get() } : { guest: guestName() })),
+  autoConnect: false,
   transports: ["websocket", "polling"],
   tryAllTransports: true,
+  timeout: DEAD,
   reconnectionDelay: 400,
   reconnectionDelayMax: 3000,
 });
 
+export const troubled = (trouble) => link.get().trouble !== trouble && link.set({ ...link.get(), trouble });
+export const reconnect = () => socket.disconnect().connect();
+const offline = () => refusal({ code: "offline", message: "there is no connection to the server" });
+
+async function exchange(event, data) {
+  // The library would keep it and send it on reconnecting, long after the page had said that it failed.
+  for (let waited = 0; !socket.connected; waited += 50) {
+    if (waited > SLOW) throw offline();
+    await sleep(50);
+  }
+  const { id } = socket;
+  const timer = setTimeout(() => socket.connected && troubled(SILENT), SLOW);
+  try {
+    const answer = await socket.timeout(DEAD).emitWithAck(event, data);
+    if (link.get().trouble === SILENT) troubled(null);
+    return answer;
+  } catch {
+    if (socket.id === id) {
+      troubled(LOST);
+      reconnect();
+    }
+    throw offline();
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
 export async function call(event, data = {}) {
   for (;;) {
-    let answer;
-    try {
-      answer = await socket.timeout(20_000).emitWithAck(event, data);
-    } catch {
-      throw refusal({ code: "offline", message: "the connection was lost; try again once it is back" });
-    }
+    const answer = await exchange(event, data);
     if (answer.ok) return answer;
     if (answer.error.code !== "rate_limited") throw refusal(answer.error);
     await sleep(250);
   }
 }
 
-/** Send something whose failure does not matter. */
-export const mention = (event, data) => call(event, data).catch(() => {});
-
-export async function refreshAccount() {
-  const answer = await call("account:get");
-  token.set(answer.token);
-  account.set(answer);
-  return answer;
-}
-
-export function logIn(name, password) {
-  return new Promise((resolve, reject) => {
-    login = { auth: { name, password }, resolve, reject };
-    socket.disconnect().connect();
-  });
-}
+/** Send something that a lost connection does as well, such as leaving the lobby. */
+export const mention = (event, data) => socket.connected && call(event, data).catch(() => {});
 
 export function useEvent(event, handler) {
   const latest = useRef();
@@ -71,37 +68,8 @@ export function useEvent(event, handler) {
   }, [event]);
 }
 
-socket.on("connect", async () => {
-  try {
-    await refreshAccount();
-  } catch {
-    if (socket.connected) setTimeout(() => socket.disconnect().connect(), 1000);
-    return;
-  }
-  login?.resolve();
-  login = null;
-  link.set({ epoch: link.get().epoch + 1, trouble: null });
-});
-
-socket.on("connect_error", ({ data }) => {
-  if (socket.active) return troubled("Cannot reach the server. Trying again…");
-  if (login) {
-    login.reject(refusal(data ?? { code: "offline", message: "the server refused the connection" }));
-    login = null;
-  } else if (data?.code === "bad_token") {
-    token.set(null);
-  } else if (data?.code === "name_taken") {
-    numbered = true;
-  } else {
-    troubled(`The server refused the connection: ${data?.message ?? "it is full"}.`);
-    if (data?.code !== "banned") setTimeout(() => socket.connect(), 5000);
-    return;
-  }
-  socket.connect();
-});
-
 socket.on("disconnect", (reason) => {
   // The server dismisses only a session that has ended; coming back gets a new guest or the reason why not.
   if (reason === "io server disconnect") socket.connect();
-  else if (reason !== "io client disconnect") troubled("Connection lost. Reconnecting…");
+  else if (reason !== "io client disconnect") troubled(LOST);
 });

@@ -1,7 +1,8 @@
 // Small pieces that every screen uses.
 import { ICONS } from "../vendor/icons.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
-import { store, useStore } from "./store.js";
+import { spendPress, wasClicked } from "./presses.js";
+import { link, store, useStore } from "./store.js";
 
 export const iconPath = (name) => (Object.hasOwn(ICONS, name) ? ICONS[name] : ICONS.unknown);
 
@@ -16,61 +17,102 @@ export const Portrait = ({ role, side = "plain", number }) =>
     ${number !== undefined && html`<b aria-hidden="true">${number}</b>`}
   </span>`;
 
-/** A name is isolated, so that one written right to left cannot reorder its line. */
-export const Name = ({ player }) =>
-  html`<bdi class="name">${player.name}</bdi>${player.bot && html` <span class="tag">AI</span>`}`;
+/** A name is isolated, so that one written right to left cannot reorder its line. Guests may share one `among` a list. */
+export function Name({ player, among = [] }) {
+  const isShared = player.guest && among.some(({ id, name }) => name === player.name && id !== player.id);
+  return html`<bdi class="name">${player.name}</bdi>${
+    isShared &&
+    player.id &&
+    html`<small class="guest" title="One of several guests of this name">#${player.id.slice(0, 4)}</small>`
+  }${player.bot && html` <span class="tag">AI</span>`}`;
+}
 
 export const classes = (...names) => names.filter(Boolean).join(" ");
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
-export const go = (path) => (location.hash = path);
-
-const notice = store(null);
-
-export function toast(text, kind = "info") {
-  const shown = { text, kind };
-  notice.set(shown);
-  setTimeout(() => notice.get() === shown && notice.set(null), kind === "error" ? 8000 : 3500);
+export function go(path) {
+  location.hash = path;
 }
 
-/** An event handler that reports its failure. */
-export const attempt =
-  (work) =>
-  async (...given) => {
+/** Have the address follow the screen, so that a reload comes back here, without a new entry in the history. */
+export function useAddress(path) {
+  useLayoutEffect(() => {
     try {
-      return await work(...given);
-    } catch (error) {
-      if (!error.code) throw error;
-      toast(sentence(error.message), "error");
-    }
-  };
+      if (path) history.replaceState(null, "", `#${path}`);
+    } catch {} // Safari allows only so many in a row, and a later one will get through.
+  }, [path]);
+}
+
+const notice = store(null);
+const openDialogs = store(0);
+
+/** One with an `offer`, {label, run}, stays until it is answered or the screen changes. */
+export function toast(text, kind = "info", offer = null) {
+  const shown = { text, kind, offer };
+  notice.set(shown);
+  if (!offer) setTimeout(() => notice.get() === shown && notice.set(null), kind === "error" ? 8000 : 3500);
+}
+
+export const dropOffer = () => notice.get()?.offer && notice.set(null);
+addEventListener("hashchange", dropOffer);
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-export function Toasts() {
-  const shown = useStore(notice);
-  const region = useRef();
-  // As a popover it shows above an open dialog.
+/** As a popover it shows above an open dialog. */
+export function OnTop({ children, ...rest }) {
+  const element = useRef();
+  const dialogs = useStore(openDialogs);
   useLayoutEffect(() => {
-    region.current?.showPopover?.();
-  }, [shown]);
-  return html`<div role="status">
-    ${shown && html`<p ref=${region} key=${shown} popover="manual" class="toast ${shown.kind}">${shown.text}</p>`}
+    element.current.togglePopover(false);
+    element.current.togglePopover(true);
+  }, [dialogs]);
+  return html`<p ref=${element} popover="manual" ...${rest}>${children}</p>`;
+}
+
+/** Outside an open dialog nothing can be pressed, so that shows them instead. */
+export function Toasts({ inDialog = false }) {
+  const shown = useStore(notice);
+  const isMine = useStore(openDialogs) > 0 === inDialog;
+  return html`<div role="status" class="toasts">
+    ${
+      shown &&
+      isMine &&
+      html`<${OnTop} key=${shown} class="toast ${shown.kind}">
+        ${shown.text}
+        ${
+          shown.offer &&
+          html`<button type="button" class="small" onClick=${shown.offer.run}>${shown.offer.label}</button>
+            <button type="button" class="small quiet" aria-label="Dismiss" onClick=${dropOffer}>✕</button>`
+        }
+      <//>`
+    }
   </div>`;
 }
 
+/** Whoever shows it decides when it goes: `onClose` only asks. */
 export function Dialog({ title, onClose, children, kind = "" }) {
   const element = useRef();
   useLayoutEffect(() => {
     const opener = document.activeElement;
     element.current.showModal();
-    return () => setTimeout(() => opener?.focus());
+    spendPress();
+    openDialogs.set(openDialogs.get() + 1);
+    return () => {
+      spendPress();
+      openDialogs.set(openDialogs.get() - 1);
+      setTimeout(() => opener?.focus());
+    };
   }, []);
-  const onClick = (event) => event.target === element.current && onClose();
-  return html`<dialog ref=${element} class=${kind} aria-label=${title} onclose=${onClose} onClick=${onClick}>
+  const close = () => onClose();
+  function onEscape() {
+    element.current?.showModal();
+    close();
+  }
+  return html`<dialog ref=${element} class=${kind} aria-label=${title} onclose=${onEscape} onClick=${(event) => event.target === element.current && close()}>
     <div class="dialog-body">
       <h2>${title}</h2>
       ${children}
-      <button class="close quiet" aria-label="Close" onClick=${onClose}>✕</button>
+      <button class="close quiet" aria-label="Close" onClick=${close}>✕</button>
+      <${Toasts} inDialog />
     </div>
   </dialog>`;
 }
@@ -96,21 +138,26 @@ export const Select = ({ label, options, value, onChange }) =>
 
 export function FileButton({ onFile, children }) {
   const input = useRef();
+  function open() {
+    spendPress();
+    input.current.click();
+  }
   const onChange = (event) => {
     const [file] = event.target.files;
     if (file) onFile(file);
     event.target.value = "";
   };
-  return html`<button onClick=${() => input.current.click()}>${children}</button>
+  return html`<button aria-busy=${String(Boolean(onFile.busy))} onClick=${open}>${children}</button>
     <input ref=${input} type="file" accept=".json,application/json" hidden onChange=${onChange} />`;
 }
 
 export function download(name, content) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content], { type: "application/json" }));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 10_000);
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(new Blob([content], { type: "application/json" }));
+  anchor.download = name;
+  anchor.click();
+  spendPress();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 10_000);
 }
 
 export async function copy(text) {
@@ -122,40 +169,63 @@ export async function copy(text) {
   }
 }
 
-/** {data, error} from an async function, run again when `inputs` change. Old data stays meanwhile, as `stale`. */
+/**
+ * {data, error} from an async function, which is given an AbortSignal. It runs again when `inputs` change, and old data
+ * stays meanwhile, as `stale`. An error has a `retry`, and one that a lost connection caused is retried unasked.
+ */
 export function useLoad(load, inputs) {
   const [state, setState] = useState({});
+  const [tries, setTries] = useState(0);
+  const { epoch } = useStore(link);
+  function retry() {
+    setState((old) => ({ ...old, error: undefined }));
+    setTries((count) => count + 1);
+  }
   useEffect(() => {
-    let wanted = true;
-    Promise.resolve(load()).then(
-      (data) => wanted && setState({ data, inputs }),
-      (error) => wanted && setState({ error, inputs }),
+    const asking = new AbortController();
+    const settle = (next) => asking.signal.aborted || setState(next);
+    Promise.resolve(load(asking.signal)).then(
+      (data) => settle({ data, inputs }),
+      (error) =>
+        settle((old) => ({ ...(error.code === "offline" ? old : { inputs }), error: Object.assign(error, { retry }) })),
     );
-    return () => (wanted = false);
-  }, inputs);
+    return () => asking.abort();
+  }, [...inputs, tries]);
+  useEffect(() => void (state.error && retry()), [epoch]);
   return { ...state, stale: !state.inputs || inputs.some((input, index) => input !== state.inputs[index]) };
 }
+
+/** The same, for what the server may change while the page cannot hear it. */
+export const useLiveLoad = (load, inputs) => useLoad(load, [...inputs, useStore(link).epoch]);
+
+const Retry = ({ error }) => error.retry && html`<button class="small" onClick=${error.retry}>Try again</button>`;
+
+export const Failure = ({ error }) =>
+  html`<p class="refusal" role="alert">${sentence(error.message)} <${Retry} error=${error} /></p>`;
 
 export const Waiting = ({ error, back = "#/" }) =>
   error
     ? html`<div class="waiting" role="alert">
         <h1>That did not work</h1>
         <p>${sentence(error.message)}</p>
-        <a class="button" href=${back}>Go back</a>
+        <div class="row"><${Retry} error=${error} /><a class="button" href=${back}>Go back</a></div>
       </div>`
     : html`<div class="waiting loading" role="status"><${Icon} name="swords" /> Loading…</div>`;
 
-/** Shortcuts by `event.key`, except while typing or in a dialog. */
-export function useKeys(keys) {
+const keyName = ({ key, ctrlKey, metaKey, shiftKey }) =>
+  (ctrlKey || metaKey ? `ctrl+${shiftKey ? "shift+" : ""}` : "") + (key.length === 1 ? key.toLowerCase() : key);
+
+/** Shortcuts by `event.key`, or as "ctrl+z", except in the elements that have their own use for keys. */
+export function useKeys(keys, except = "input:not([type=range]), select, textarea, dialog") {
   const latest = useRef();
   latest.current = keys;
   useLayoutEffect(() => {
     const onKey = (event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-      if (event.target.closest("input:not([type=range]), select, textarea, dialog")) return;
-      const run = latest.current[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-      const ownsKey = event.key === " " && event.target.closest("button, summary");
-      if (!run || ownsKey) return;
+      const run = latest.current[keyName(event)];
+      if (!run || event.altKey || event.defaultPrevented || event.target.closest(except)) return;
+      const control = [" ", "Enter"].includes(event.key) && event.target.closest("button, summary, a");
+      if (control && !wasClicked(control)) return; // Someone tabbed to it, in order to press it.
+      if (control) control.blur();
       event.preventDefault();
       // A key held down must not end turn after turn.
       if (!event.repeat || event.key.startsWith("Arrow")) run();
@@ -183,10 +253,20 @@ export function useTitle(title) {
 /** A ref for a list that stays at its end as lines arrive, unless the reader has scrolled back. */
 export function useTail(last) {
   const list = useRef();
-  const box = list.current;
-  const atEnd = !box || box.scrollHeight - box.scrollTop - box.clientHeight < 60;
+  const following = useRef(true);
+  const follow = () => following.current && list.current?.scrollTo(0, list.current.scrollHeight);
   useLayoutEffect(() => {
-    if (atEnd && list.current) list.current.scrollTop = list.current.scrollHeight;
-  }, [last]);
+    const box = list.current;
+    let top = 0;
+    // Only scrolling back lets go of the end. A change of size must not.
+    box.onscroll = () => {
+      const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 60;
+      [following.current, top] = [atEnd || (following.current && box.scrollTop >= top), box.scrollTop];
+    };
+    const sizes = new ResizeObserver(follow);
+    sizes.observe(box);
+    return () => sizes.disconnect();
+  }, []);
+  useLayoutEffect(() => void follow(), [last]);
   return list;
 }

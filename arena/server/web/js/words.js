@@ -32,34 +32,49 @@ export function actionText(action, view, catalogue) {
   return action.target === view.active ? name : `${name} on ${unitName(view, action.target)}`;
 }
 
-export function forecastText(forecast, catalogue) {
-  const effectName = (id) => effectAt(catalogue, { id }).name;
-  return [
-    forecast.damage[1] > 0 && `${span(forecast.damage)} damage`,
-    forecast.healing[1] > 0 && `heals ${span(forecast.healing)}`,
-    forecast.dies !== "no" && (forecast.dies === "yes" ? "kills" : "may kill"),
-    ...Object.entries(forecast.gains).map(
-      ([id, turns]) => effectName(id) + (turns ? ` for ${count(turns, "turn")}` : ""),
-    ),
-    forecast.may_lose.length > 0 && `may lose ${forecast.may_lose.map(effectName).join(", ")}`,
-    forecast.to && `moves to ${forecast.to}`,
-    forecast.scorch > 0 && `burns for ${whole(forecast.scorch)} when the turn ends`,
-  ].filter(Boolean);
+const POWERS = { attack_power: "physical damage", spell_power: "magic damage and healing" };
+
+/** `stats` has a [before, after] for each name. */
+export const statsText = (stats) =>
+  Object.entries(stats)
+    .map(([name, [before, after]]) => {
+      const shown = (value) => (name === "initiative" ? whole(value) : percent(value, 1));
+      if (shown(before) === shown(after)) return `${spaced(name)} stays ${shown(before)}`;
+      const more = (1 + after) / (1 + before) - 1;
+      const so = POWERS[name] ? ` (${percent(Math.abs(more), 1)} ${more < 0 ? "less" : "more"} ${POWERS[name]})` : "";
+      return `${spaced(name)} ${shown(before)} → ${shown(after)}${so}`;
+    })
+    .join(", ");
+
+/** As <bdi> does, for a name in a script that may run right to left. */
+export const isolated = (name) => (/[\u0590-\uffff]/.test(name) ? `\u2068${name}\u2069` : name);
+
+/** A side's player, with its colour if the name alone would not tell. */
+export function sideName(players, team, home) {
+  const colour = players[0].name === players[1].name ? ` (${team === home ? "blue" : "red"})` : "";
+  return isolated(players[team].name) + colour;
 }
+
+export const KINDS = { queue: "Rated", bot: "Unrated", friend: "Unrated", exhibition: "AI against AI" };
 
 const REASONS = {
   wipe_out: "The last of a team has fallen.",
   double_wipe_out: "Both teams fell together.",
   turn_limit: "The last turn ended with both teams standing.",
   survivors: "The last turn ended, and more survivors decided it.",
-  resigned: "The match was resigned.",
-  abandoned: "Too many turns were lost to the clock.",
+  abandoned: "Both sides lost too many turns to the clock.",
   aborted: "It ended before both sides had played a turn, and is not rated.",
-  stopped: "The match was stopped.",
+  stopped: "Whoever started it has left, or started another.",
 };
-export const reasonText = ({ reason }) => (Object.hasOwn(REASONS, reason) ? REASONS[reason] : titled(reason));
+const LOSER = { resigned: "resigned.", abandoned: "lost too many turns to the clock." };
 
-export const undecided = ({ reason }) => (reason === "aborted" ? "Aborted" : "Draw");
+export function reasonText({ reason, winner }, players, home) {
+  if (winner !== null && Object.hasOwn(LOSER, reason)) return `${sideName(players, 1 - winner, home)} ${LOSER[reason]}`;
+  return Object.hasOwn(REASONS, reason) ? REASONS[reason] : titled(reason);
+}
+
+export const undecided = ({ reason }) =>
+  ["aborted", "stopped", "abandoned"].includes(reason) ? titled(reason) : "Draw";
 
 export function ago(seconds) {
   const past = Math.max(0, Date.now() / 1000 - seconds);

@@ -1,5 +1,6 @@
 // What the player is pointing at, and which of the server's options that means.
 import { useState } from "../../vendor/preact.js";
+import { isByTouch } from "../presses.js";
 import { toast, useKeys } from "../ui.js";
 import { sameCell } from "../words.js";
 
@@ -59,6 +60,8 @@ export function useAiming(view, options, onActions) {
     pin(index < 0 ? null : index);
     if (index < 0 && !picked && options?.move_refusal) toast(options.move_refusal);
   }
+  /** A finger cannot hover, so its first tap shows what the second will do. */
+  const press = (cell) => (isByTouch() && !sameCell(cell, cursor) ? point(cell) : choose(cell));
   function pick(slot, byKey) {
     const next = options?.abilities[slot];
     if (!next) return;
@@ -87,7 +90,7 @@ export function useAiming(view, options, onActions) {
 
   const pointed = view && cursor ? unitAt(view, cursor) : -1;
   return {
-    ...{ options, ability, picked, plan, cursor, point, choose, pick, peek, cancel, carryOut, endTurn, inspect },
+    ...{ options, ability, picked, plan, cursor, point, choose, press, pick, peek, cancel, carryOut, endTurn, inspect },
     subject: pointed >= 0 ? pointed : pinned,
   };
 }

@@ -1,8 +1,8 @@
 // The board, and how a mouse, a finger or a keyboard points at it.
 import { html, useRef } from "../../vendor/preact.js";
-import { sameCell } from "../words.js";
+import { useKeys } from "../ui.js";
 import { Effects } from "./effects.js";
-import { CELL, Floor, SIDE, VIEW_BOX, Walls, turned } from "./ground.js";
+import { CELL, Floor, SIDE, turned, VIEW_BOX, Walls } from "./ground.js";
 import { AirMarks, GroundMarks, Heat, LineMarks } from "./marks.js";
 import { Blaze } from "./pressure.js";
 import { Tokens } from "./tokens.js";
@@ -15,7 +15,7 @@ export function Board({ scene, aiming, frames = [], idea, takesArrows = true }) 
   const { view, home, catalogue } = scene;
   const flipped = home === 1;
   const svg = useRef();
-  const finger = useRef(false);
+  const element = useRef();
 
   function cellUnder(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.current.getScreenCTM().inverse());
@@ -24,20 +24,22 @@ export function Board({ scene, aiming, frames = [], idea, takesArrows = true }) 
   }
   function onClick(event) {
     const cell = cellUnder(event);
-    // A finger cannot hover, so its first tap shows what the second will do.
-    if (cell && (!finger.current || sameCell(cell, aiming.cursor))) aiming.choose(cell);
-    else aiming.point(cell);
+    if (cell) aiming.press(cell);
+    else aiming.point(null);
   }
+  const from = aiming.cursor ?? view.units[view.active].at ?? [4, 4];
+  const moveCursor = (step) => () => {
+    const next = turned(from, flipped).map((value, axis) => value + step[axis]);
+    if (onBoard(next)) aiming.point(turned(next, flipped));
+    element.current.focus({ preventScroll: true });
+  };
+  // Wherever the focus is, but for fields and for lists that the arrows scroll.
+  const arrows = Object.entries(takesArrows ? ARROWS : {}).map(([key, step]) => [key, moveCursor(step)]);
+  useKeys(Object.fromEntries(arrows), "input, select, dialog, .log, .scrolls");
   function onKeyDown(event) {
-    const from = aiming.cursor ?? view.units[view.active].at ?? [4, 4];
-    const step = takesArrows && ARROWS[event.key];
-    if (step) {
-      const next = turned(from, flipped).map((value, axis) => value + step[axis]);
-      if (onBoard(next)) aiming.point(turned(next, flipped));
-    } else if (aiming.options && (event.key === "Enter" || event.key === " ")) {
-      if (!event.repeat) aiming.choose(from);
-    } else return;
+    if (!aiming.options || (event.key !== "Enter" && event.key !== " ")) return;
     event.preventDefault();
+    if (!event.repeat) aiming.choose(from);
   }
   function onContextMenu(event) {
     if (!aiming.picked) return;
@@ -48,6 +50,7 @@ export function Board({ scene, aiming, frames = [], idea, takesArrows = true }) 
   return html`<div
     class="board ${aiming.plan && !aiming.plan.refusal ? "armed" : ""}"
     id="board"
+    ref=${element}
     role="application"
     tabindex="0"
     aria-label=${takesArrows ? "The board. Arrow keys move the cursor, and Enter acts on its cell." : "The board"}
@@ -59,7 +62,6 @@ export function Board({ scene, aiming, frames = [], idea, takesArrows = true }) 
       ref=${svg}
       viewBox=${VIEW_BOX}
       aria-hidden="true"
-      onPointerDown=${(event) => (finger.current = event.pointerType !== "mouse")}
       onPointerMove=${(event) => event.pointerType === "mouse" && aiming.point(cellUnder(event))}
       onPointerLeave=${(event) => event.pointerType === "mouse" && aiming.point(null)}
       onClick=${onClick}

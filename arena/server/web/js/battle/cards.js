@@ -1,7 +1,7 @@
 // Abilities and effects described, the same way in battle, in the builder and in the list.
 import { html } from "../../vendor/preact.js";
 import { Icon } from "../ui.js";
-import { count, effectAt, whole } from "../words.js";
+import { count, effectAt, statsText, whole } from "../words.js";
 
 const TARGETS = {
   self: "self",
@@ -11,6 +11,13 @@ const TARGETS = {
   any: "anyone",
   cell: "a cell",
 };
+
+export const RAW_FIGURES =
+  "Damage and healing are given before the caster's power, the target's resistance and the dice.";
+
+/** What an effect comes to for one unit. */
+export const ForUnit = ({ stats }) =>
+  Object.keys(stats ?? {}).length > 0 && html` <span class="for-unit">For this unit: ${statsText(stats)}.</span>`;
 
 export const Tile = ({ ability }) =>
   html`<span class="tile role-${ability.role}"><${Icon} name=${ability.id} /></span>`;
@@ -34,9 +41,9 @@ export const AbilityFigures = ({ ability }) =>
     <${Figure} icon="cooldown">${ability.cooldown ? `cooldown ${count(ability.cooldown, "turn")}` : "no cooldown"}<//>
   </ul>`;
 
-export const AbilityText = ({ ability, catalogue }) =>
+export const AbilityText = ({ ability, catalogue, figures }) =>
   html`<p class="rule">${ability.text}</p>
     ${ability.effects.map((id) => {
       const effect = effectAt(catalogue, { id, rank: ability.rank });
-      return html`<p class="rule effect-rule ${effect.kind}"><b>${effect.name}:</b> ${effect.text}</p>`;
+      return html`<p class="rule effect-rule ${effect.kind}"><b>${effect.name}:</b> ${effect.text}<${ForUnit} stats=${figures?.[id]} /></p>`;
     })}`;

@@ -1,5 +1,6 @@
-// The guide of the first battle. Each lesson ends when the player has done what it asks.
+// The guide of the first battle. It names a next step for as long as the battle lasts.
 import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
+import { isByTouch } from "../presses.js";
 import { guidedMatch } from "../store.js";
 import { Icon } from "../ui.js";
 import { abilityAt, teamOf, unitName } from "../words.js";
@@ -21,39 +22,34 @@ function advice({ scene: { view, home, catalogue }, aiming: { options, picked },
   if (isHot(view.units[view.active].at) && !picked && options.walks.some(({ path }) => !isHot(path.at(-1))))
     return ["Mind the fire", `${blaze} Walk ${name} towards the middle.`];
   const slot = options.abilities.findIndex((ability) => canStrike(ability, home));
-  if (picked && canStrike(picked, home) && did("cast") < 3) {
+  if (picked && canStrike(picked, home)) {
     return [
       "Choose a target",
-      "Point at a unit in brackets to see the chance and the damage, then pick it. If it is too far, you walk there first.",
+      isByTouch()
+        ? "Tap a unit in brackets to see the chance and the damage, and tap it again to strike."
+        : "Point at a unit in brackets to see the chance and the damage, then pick it. If it is too far, you walk there first.",
     ];
   }
-  if (slot >= 0 && did("cast") < 3) {
+  if (slot >= 0) {
     const { name: ability } = abilityAt(catalogue, options.abilities[slot]);
-    return ["Attack", `An enemy is within reach. Pick ${ability}, the ability ringed in green.`, slot];
+    const aim = `Gang up on one enemy at a time, and fell all three by turn ${view.turn_limit}, or it is a draw.`;
+    const lead = did("cast") < 3 ? "An enemy is within reach." : did("cast") < 6 || !frenzy ? aim : frenzy;
+    return ["Attack", `${lead} Pick ${ability}, the ability ringed in green.`, slot];
   }
-  if (options.walks.length && slot < 0 && did("end_turn") < 3) {
-    return [
-      "Close in",
-      `${name}, in the golden ring, is yours to move. Pick a lit cell towards the red team. Each step costs energy.`,
-    ];
+  const foes = view.units.filter((unit, index) => teamOf(index) !== home && unit.health && unit.at);
+  const gap = ([x, y]) => Math.min(...foes.map(({ at }) => Math.max(Math.abs(at[0] - x), Math.abs(at[1] - y))));
+  if (options.walks.some(({ path }) => gap(path.at(-1)) < gap(view.units[view.active].at) && !isHot(path.at(-1)))) {
+    const how = isByTouch()
+      ? "Tap a lit cell towards the red team, and tap it again to walk"
+      : "Pick a lit cell towards the red team";
+    return ["Close in", `${name}, in the golden ring, is yours to move. ${how}. Each step costs energy.`];
   }
-  if (slot < 0 && did("end_turn") < 5) {
-    const left = options.abilities.some((ability) => readiness(ability) === "ready");
-    return [
-      "End the turn",
-      `${left ? "No enemy is in reach" : "There is nothing more to do"}. Press End turn; energy refills by itself.`,
-      "end",
-    ];
-  }
+  const left = options.abilities.some((ability) => readiness(ability) === "ready");
+  const lead = left ? "No enemy is in reach" : "There is nothing more to do";
   return [
-    "Finish them",
-    [
-      `Gang up on one enemy at a time, and fell all three by turn ${view.turn_limit}, or it is a draw.`,
-      frenzy ?? "Point at any unit to read its effects.",
-      blaze && "Keep off the edge, which burns late in a battle.",
-    ]
-      .filter(Boolean)
-      .join(" "),
+    "End the turn",
+    `${lead}. Press End turn; energy refills by itself. The clock above the board ends a turn too.`,
+    "end",
   ];
 }
 
@@ -66,7 +62,8 @@ export function Coach(props) {
   );
   // While an action is on its way there is nothing new to say.
   const last = useRef(["", ""]);
-  const [title, text, pointer] = (last.current = advice(props) ?? last.current);
+  last.current = advice(props) ?? last.current;
+  const [title, text, pointer] = last.current;
   useLayoutEffect(() => {
     const button =
       pointer === "end" ? document.querySelector(".end-turn") : document.querySelectorAll(".slot")[pointer];

@@ -1,7 +1,7 @@
 // An action's events as things that fly, flash and float on the board. CSS does the moving.
 import { html, useMemo } from "../../vendor/preact.js";
 import { abilityAt, whole } from "../words.js";
-import { CELL, Glyph, SIDE, centre } from "./ground.js";
+import { CELL, centre, Glyph, SIDE } from "./ground.js";
 
 const FLIGHT = 260;
 const WORDS = {
@@ -20,7 +20,9 @@ const RAYS = [...Array(8).keys()]
 /** How long an action deserves on screen, in milliseconds at normal speed. */
 export function durationOf(events) {
   const has = (...types) => events.some((event) => types.includes(event.type));
-  return (has("cast") ? 1050 : has("damage", "scorch", "heal") ? 750 : has("turn") ? 350 : 230) + (has("death") ? 500 : 0);
+  return (
+    (has("cast") ? 1050 : has("damage", "scorch", "heal") ? 750 : has("turn") ? 350 : 230) + (has("death") ? 500 : 0)
+  );
 }
 
 function floatText(event) {
@@ -72,7 +74,8 @@ function draw({ events, view }, home, catalogue) {
       return at(html`<g class="gained" style=${wait(120)}><${Glyph} name=${event.effect} size=${34} /></g>`);
     const text = floatText(event);
     if (!text) return null;
-    const row = (rows[event.unit] = (rows[event.unit] ?? -1) + 1);
+    const row = rows[event.unit] ?? 0;
+    rows[event.unit] = row + 1;
     return html`${event.type === "damage" && at(html`<g class="burst" style=${wait(0)}><circle r="24" /><path d=${RAYS} /></g>`)}
       <g transform="translate(${inside(x, text.length * 7)} ${Math.max(y, 44) + (row % 4) * 21})">
         <text class="float ${event.type} ${event.crit ? "crit" : ""}" style=${wait(row * 130)}>${text}</text>

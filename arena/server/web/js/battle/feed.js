@@ -18,9 +18,13 @@ export class Feed {
   #closed = false;
   // Not part of the state, since redrawing for it would hold up the answer to a click.
   #sending = false;
+  #syncing = null;
 
-  constructor(match) {
+  /** With `from`, a match between two AIs is shown from that seq on, and not from where it now stands. */
+  constructor(match, from, paused) {
     this.match = match;
+    this.from = from;
+    this.#set({ paused });
   }
 
   #set(changes) {
@@ -34,25 +38,50 @@ export class Feed {
 
   /** Catch up, at the start and after each reconnect. */
   async sync() {
+    const meanwhile = [];
+    this.#syncing = meanwhile;
     try {
-      this.receive(await call("match:watch", { match: this.match }));
+      const now = await call("match:watch", { match: this.match });
+      const from = this.#latest ? this.#latest.seq + 1 : this.from;
+      // Its watcher may have paused, and is in no hurry to be brought up to date.
+      if (now.kind === "exhibition" && from <= now.seq) await this.#fetchFrom(from, now.seq);
+      else this.#take(now);
+      this.#set({ error: null });
       this.#look();
     } catch (error) {
-      if (error.code !== "offline") this.#set({ error });
+      if (error.code !== "offline") this.#set({ error: Object.assign(error, { retry: () => this.sync() }) });
     }
+    if (this.#syncing === meanwhile) this.#syncing = null;
+    for (const update of meanwhile) this.#take(update);
+  }
+
+  async #fetchFrom(seq, last) {
+    const { updates } = await call("match:updates", { match: this.match, seq });
+    for (const update of updates) this.#take(update);
+    if (!this.#closed && updates.at(-1).seq < last) await this.#fetchFrom(updates.at(-1).seq + 1, last);
   }
 
   receive(update) {
-    if (update.match !== this.match || this.#closed) return;
+    if (update.match !== this.match) return;
+    if (this.#syncing && update.team === null) this.#syncing.push(update);
+    else this.#take(update);
+  }
+
+  #take(update) {
+    if (this.#closed) return;
     const last = this.#latest;
     const endsAt = update.deadline && performance.now() + 1000 * (update.deadline - update.now);
     if (last && update.seq <= last.seq) {
-      if (update.seq === last.seq) last.endsAt = endsAt; // An outage gives the clock its time back.
+      if (update.seq === last.seq) {
+        last.endsAt = endsAt; // An outage gives the clock its time back.
+        this.#set({});
+      }
       return;
     }
-    const frame = (this.#latest = { ...update, endsAt });
+    const frame = { ...update, endsAt };
+    this.#latest = frame;
     const missedSome = last ? frame.seq > last.seq + 1 || frame.ok : frame.seq > 0;
-    if (missedSome) this.#recall();
+    if (missedSome) this.#recall(frame.seq);
     this.#waiting = missedSome ? [frame] : [...this.#waiting, frame];
     // What follows the player's own choice shows at once.
     if (!this.#timer || missedSome || this.state.get().frame?.legal.length) this.#next();
@@ -91,8 +120,8 @@ export class Feed {
     if (before?.seq !== outlook.seq) this.#set({ outlook: { ...outlook, turns: { ...before?.turns, ...coming } } });
   }
 
-  async #recall() {
-    const past = await call("match:log", { match: this.match }).catch(() => null);
+  async #recall(seq) {
+    const past = await call("match:log", { match: this.match, seq }).catch(() => null);
     if (!past) return;
     const since = this.state.get().log.filter((event) => event.seq > past.seq);
     this.#set({ log: [...past.events.map((event) => ({ ...event, seq: past.seq })), ...since] });
@@ -119,11 +148,9 @@ export class Feed {
     );
   }
 
-  /** Play actions one after another, stopping if a step meets something unseen or the turn ends. */
-  async play(actions) {
-    if (this.#sending) return;
-    const { view: start } = this.#latest;
-    let { seq } = this.state.get().frame;
+  /** Play actions one after another, stopping if a step meets something unseen or the turn ends.
+   * They follow the `seq` of the frame that they were chosen in, so trying again can play none of them twice. */
+  async play(actions, { seq, view: start }) {
     this.#sending = true;
     try {
       for (const action of actions) {

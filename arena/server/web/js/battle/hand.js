@@ -1,6 +1,6 @@
 // The acting unit's energy, abilities and the end of its turn.
 import { html } from "../../vendor/preact.js";
-import { Icon, classes } from "../ui.js";
+import { classes, Icon } from "../ui.js";
 import { abilityAt, count, unitName, whole } from "../words.js";
 import { READINESS, readiness } from "./aiming.js";
 import { Tile } from "./cards.js";
@@ -27,6 +27,7 @@ function Slot({ carried, slot, catalogue, aiming }) {
     onPointerLeave=${hover(false)}
   >
     <${Tile} ability=${ability} />
+    <span class="title">${ability.name}</span>
     <kbd>${slot + 1}</kbd>
     ${carried.cooldown > 0 && html`<span class="wait">${carried.cooldown}</span>`}
     ${state === "far" && html`<span class="after-walk"><${Icon} name="move" /></span>`}
@@ -34,9 +35,8 @@ function Slot({ carried, slot, catalogue, aiming }) {
   </button>`;
 }
 
-/** `index` is the unit whose abilities show: the one to act, or the player's next while they wait.
- * A double click ends one turn, even when the next is the player's too. */
-export function Hand({ scene: { view, catalogue }, aiming, index, status }) {
+/** `index` is the unit whose abilities show: the one to act, or the player's next while they wait. */
+export function Hand({ scene: { view, catalogue }, aiming, index, status, busy }) {
   const unit = view.units[index];
   const { plan, options } = aiming;
   const walking = plan?.path ? plan.path.length * options.move_cost : 0;
@@ -44,7 +44,7 @@ export function Hand({ scene: { view, catalogue }, aiming, index, status }) {
   const spent = options && !options.walks.length && !options.abilities.some((one) => readiness(one) === "ready");
   return html`<section class=${classes("hand", index === view.active && "acting")} aria-label="Actions">
     <div class="hand-head">
-      <p><b>${unitName(view, index)}</b> <span class="dim">${status}</span></p>
+      <p><b>${unitName(view, index)}</b> <span class="dim">${busy ? "sending…" : status}</span></p>
       <${Meter} pool="energy" value=${unit.energy} most=${unit.max_energy} spend=${energy} />
       <${Meter} pool="mana" value=${unit.mana} most=${unit.max_mana} spend=${mana} />
     </div>
@@ -54,7 +54,8 @@ export function Hand({ scene: { view, catalogue }, aiming, index, status }) {
         class=${classes("end-turn", spent && "primary urge")}
         aria-disabled=${String(!options)}
         aria-keyshortcuts="E"
-        onClick=${(event) => event.detail < 2 && aiming.endTurn()}
+        aria-busy=${String(busy)}
+        onClick=${aiming.endTurn}
       >
         <${Icon} name="end_turn" />End turn
       </button>

@@ -1,20 +1,10 @@
 // The panel that says what is being pointed at: an ability and its forecasts, a walk, or a unit.
 import { html } from "../../vendor/preact.js";
-import { Icon, Portrait, classes } from "../ui.js";
-import {
-  abilityAt,
-  count,
-  effectAt,
-  forecastText,
-  percent,
-  sameCell,
-  span,
-  turnsLeft,
-  unitName,
-  whole,
-} from "../words.js";
+import { classes, Icon, Portrait } from "../ui.js";
+import { abilityAt, count, effectAt, sameCell, turnsLeft, unitName, whole } from "../words.js";
 import { READINESS, readiness, unitAt } from "./aiming.js";
-import { AbilityFigures, AbilityHead, AbilityText, Tile } from "./cards.js";
+import { AbilityFigures, AbilityHead, AbilityText, ForUnit, Tile } from "./cards.js";
+import { Outcomes, odds, summaryText } from "./forecast.js";
 import { groundText } from "./pressure.js";
 import { sideOf } from "./tokens.js";
 
@@ -32,23 +22,22 @@ function aimLines(aim, { view, catalogue }, options) {
   const lines = aim.forecasts
     .toSorted((a, b) => isTarget(b) - isTarget(a))
     .flatMap((forecast) => {
-      const parts = forecastText(forecast, catalogue);
+      const summary = summaryText(forecast, catalogue);
       const whom = !isTarget(forecast) && unitName(view, forecast.unit);
-      const lead = [whom, forecast.chance < 1 && `${percent(forecast.chance)} chance`].filter(Boolean).join(", ");
-      return parts.length ? [`${lead}${lead && ": "}${parts.join(", ")}`] : [];
+      const lead = [whom, forecast.chance < 1 && `${odds(forecast.chance)} chance`].filter(Boolean).join(", ");
+      return summary ? [`${lead}${lead && ": "}${summary}`] : [];
     });
   return [
     aim.path.length > 0 && `Walk first: ${walkText(aim.path, options)}`,
     aim.path.length > 0 && groundText(view.pressure, aim.path.at(-1)),
     ...(lines.length ? lines : ["No damage or effect to show"]),
+    aim.guess && `A guess: ${aim.guess}`,
   ].filter(Boolean);
 }
 
 function Aim({ aim, scene, aiming }) {
   const { view, home } = scene;
   const { target, to } = aim.action;
-  const main = aim.forecasts?.find((forecast) => forecast.unit === target);
-  const varies = main && String(main.extremes) !== String(main.damage);
   const current = aim === aiming.plan;
   return html`<li>
     <button
@@ -62,7 +51,6 @@ function Aim({ aim, scene, aiming }) {
       <span>
         <b>${to ? `Cell ${to}` : unitName(view, target)}</b>
         ${aimLines(aim, scene, aiming.options).map((line) => html`<span class="line">${line}</span>`)}
-        ${current && varies && html`<span class="line dim">${span(main.extremes)} with a block or a crit</span>`}
       </span>
     </button>
   </li>`;
@@ -79,6 +67,7 @@ function AbilityPanel({ scene, aiming }) {
     ${trouble && html`<p class="refusal">${trouble}</p>`}
     ${!trouble && !aims.length && html`<p class="dim">Pick a cell on the board.</p>`}
     <ul class="aims">${aims.map((aim) => html`<${Aim} aim=${aim} scene=${scene} aiming=${aiming} />`)}</ul>
+    ${plan?.forecasts && !plan.fizzles && html`<${Outcomes} aim=${plan} scene=${scene} />`}
     <${AbilityText} ability=${ability} catalogue=${scene.catalogue} />`;
 }
 
@@ -106,7 +95,7 @@ function WalkPanel({ scene: { view, catalogue }, aiming }) {
     </ul>`;
 }
 
-function UnitPanel({ scene: { view, home, catalogue }, index }) {
+function UnitPanel({ scene: { view, home, catalogue, figures }, index }) {
   const unit = view.units[index];
   const known = unit.abilities.length ? unit.abilities : (unit.seen ?? []);
   const { strength, dexterity, intellect } = unit.attributes;
@@ -123,6 +112,7 @@ function UnitPanel({ scene: { view, home, catalogue }, index }) {
       const effect = effectAt(catalogue, held);
       return html`<p class="rule effect-rule ${effect.kind}">
         <b>${effect.name}${held.stacks > 1 ? ` ×${held.stacks}` : ""}</b> (${effect.kind}, ${turnsLeft(held)}): ${effect.text}
+        <${ForUnit} stats=${figures?.[index][held.id]} />
       </p>`;
     })}
     ${!unit.abilities.length && html`<p class="dim">${known.length ? "Seen to use:" : "Its abilities are hidden until it uses them."}</p>`}

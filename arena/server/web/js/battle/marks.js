@@ -1,8 +1,9 @@
 // What is drawn on the board before anything happens: reach, paths, targets, forecasts and an AI's values.
 import { html } from "../../vendor/preact.js";
-import { abilityAt, percent, sameCell, span, whole } from "../words.js";
+import { abilityAt, sameCell, span, whole } from "../words.js";
 import { inside } from "./effects.js";
-import { ALL_CELLS, CELL, Glyph, centre } from "./ground.js";
+import { odds } from "./forecast.js";
+import { ALL_CELLS, CELL, centre, Glyph } from "./ground.js";
 import { Disc, sideOf } from "./tokens.js";
 
 const BRACKETS = "M-31-17v-14h14M17-31h14v14M31 17v14h-14M-17 31h-14v-14";
@@ -100,12 +101,14 @@ export function GroundMarks({ scene, aiming }) {
   </g>`;
 }
 
-function ForecastTag({ forecast, cell, flipped, below }) {
+function ForecastTag({ forecast, cell, flipped, below, guess }) {
   const [hurts, heals] = [forecast.damage[1] > 0, forecast.healing[1] > 0];
   const [effect] = Object.keys(forecast.gains);
   if (!cell || !(hurts || heals || effect)) return null;
   const size = hurts ? span(forecast.damage) : heals ? `+${span(forecast.healing)}` : "";
-  const text = [size, (forecast.chance < 1 || !size) && percent(forecast.chance)].filter(Boolean).join(" · ");
+  const text = [size, (forecast.chance < 1 || !size) && odds(forecast.chance), guess && "a guess"]
+    .filter(Boolean)
+    .join(" · ");
   const icon = forecast.dies === "no" ? (effect ?? (hurts ? "swords" : "health")) : "skull";
   return html`<${Tag} ...${{ cell, flipped, text, icon, below }} kind=${hurts ? "hurts" : heals ? "heals" : ""} />`;
 }
@@ -143,7 +146,7 @@ export function AirMarks({ scene, aiming }) {
     ${!plan?.action && plan?.scorch > 0 && html`<${Tag} cell=${stand} flipped=${flipped} icon="health" text="−${whole(plan.scorch)} a turn" kind="hurts" tier=${1} />`}
     ${forecasts.map(
       (forecast, order) =>
-        html`<${ForecastTag} forecast=${forecast} cell=${cellOf(forecast.unit)} flipped=${flipped} below=${crowded(forecast, order)} />`,
+        html`<${ForecastTag} forecast=${forecast} cell=${cellOf(forecast.unit)} flipped=${flipped} below=${crowded(forecast, order)} guess=${plan.guess} />`,
     )}
   </g>`;
 }
@@ -156,7 +159,8 @@ export function LineMarks({ scene, actions }) {
   if (!cells[0]) return null;
   const uses = actions.map((action) => {
     const from = cells.at(-1);
-    if (action.to && (!action.ability || abilityAt(scene.catalogue, { id: action.ability }).jumps)) cells.push(action.to);
+    if (action.to && (!action.ability || abilityAt(scene.catalogue, { id: action.ability }).jumps))
+      cells.push(action.to);
     const to = action.to ?? (action.target === view.active ? from : view.units[action.target]?.at);
     return action.ability && to && { from, to, ability: action.ability };
   });

@@ -1,7 +1,7 @@
 // Any agent's reasons: named scores, a value for each action, its best lines, and values on the board.
 import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
 import { ask } from "../http.js";
-import { Choice, Icon, classes, sentence } from "../ui.js";
+import { Choice, classes, Failure, Icon, sentence } from "../ui.js";
 import { actionIcon, actionKey, actionText, brief, spaced, unitName } from "../words.js";
 
 const SHOWN_ACTIONS = 8;
@@ -19,7 +19,7 @@ export function useThought(address, file, view) {
     ask(address, file)
       .then(
         (data) => ({ data }),
-        (error) => ({ error }),
+        (error) => ({ error: Object.assign(error, { retry: () => setAnswer({}) }) }),
       )
       .then((part) => {
         asking.current = false;
@@ -49,7 +49,7 @@ const largest = (values) => Math.max(...values.map(Math.abs));
 export function Mind({ state, scene: { view, catalogue }, error }) {
   const { mind, show } = state;
   const [all, setAll] = useState(false);
-  if (!mind) return html`<p class="dim">${error ? sentence(error.message) : "Thinking…"}</p>`;
+  if (!mind) return error ? html`<${Failure} error=${error} />` : html`<p class="dim">Thinking…</p>`;
   const text = (action) => actionText(action, view, catalogue);
   const pointing = (actions) => ({
     onPointerEnter: () => show(actions),

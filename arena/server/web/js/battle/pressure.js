@@ -1,8 +1,8 @@
 // The ruleset's pressure: what burns and how far damage has risen, now and in the turns to come.
 import { html, useMemo } from "../../vendor/preact.js";
-import { Icon, classes } from "../ui.js";
+import { classes, Icon } from "../ui.js";
 import { count, percent } from "../words.js";
-import { ALL_CELLS, Glyph, SIDE, centre } from "./ground.js";
+import { ALL_CELLS, centre, Glyph, SIDE } from "./ground.js";
 import { Region } from "./marks.js";
 
 export const RULE_ICONS = { frenzy: "swords", blaze: "down_in_flames" };
@@ -15,7 +15,8 @@ export const burnsSoon = ({ rings, ring_in }, cell) => ring_in !== null && ring_
 
 /** A sentence about a cell that burns or soon will. */
 export function groundText(pressure, cell) {
-  if (burns(pressure, cell)) return `The ground at ${cell} burns: ${percent(pressure.burn)} of full health after every turn.`;
+  if (burns(pressure, cell))
+    return `The ground at ${cell} burns: ${percent(pressure.burn)} of full health after every turn.`;
   return burnsSoon(pressure, cell) && `The ground at ${cell} catches fire in ${count(pressure.ring_in, "turn")}.`;
 }
 
@@ -38,7 +39,11 @@ export function PressureBar({ scene: { view, catalogue } }) {
   const { rules } = catalogue.ruleset;
   const spreads = ring_in && `${rings ? "spreads" : "Fire"} in ${count(ring_in, "turn")}`;
   const notes = [
-    ["frenzy", damage > 1, damage > 1 ? `Damage +${percent(damage - 1)}` : frenzy_in && `Damage rises in ${count(frenzy_in, "turn")}`],
+    [
+      "frenzy",
+      damage > 1,
+      damage > 1 ? `Damage +${percent(damage - 1)}` : frenzy_in && `Damage rises in ${count(frenzy_in, "turn")}`,
+    ],
     ["blaze", rings > 0, [rings > 0 && `Fire takes ${percent(burn)} a turn`, spreads].filter(Boolean).join(", ")],
   ].filter(([, , text]) => text);
   if (!notes.length) return null;

@@ -2,8 +2,8 @@
 import { html, useEffect, useMemo, useState } from "../../vendor/preact.js";
 import { ask } from "../http.js";
 import { tempo } from "../store.js";
-import { Choice, Select, Waiting, useKeys, useLoad, useTitle } from "../ui.js";
-import { actionText, teamOf } from "../words.js";
+import { Choice, Failure, Select, useAddress, useKeys, useLoad, useTitle, Waiting } from "../ui.js";
+import { actionText, reasonText, sideName, teamOf, undecided } from "../words.js";
 import { useAiming } from "./aiming.js";
 import { durationOf } from "./effects.js";
 import { Inspector } from "./inspector.js";
@@ -24,18 +24,18 @@ const Key = ({ shape, label, ...rest }) =>
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d=${SHAPES[shape]} /></svg>
   </button>`;
 
-/** `tools({step, side, over})` adds buttons of the page that shows it. */
+/** `tools({step, side, over})` adds buttons of the page that shows it. Its `address`, if any, follows the step. */
 export function ReplayViewer({ file, start, back, ...rest }) {
   const [side, setSide] = useState(start.side);
   const { data, error } = useLoad(
-    async () => ({ ...(await ask(`/study/frames?side=${side}`, file)), side }),
+    async (signal) => ({ ...(await ask(`/study/frames?side=${side}`, file, { signal })), side }),
     [file, side],
   );
   if (!data) return html`<${Waiting} error=${error} back=${back} />`;
-  return html`<${Viewer} replay=${data} file=${file} firstStep=${start.step} setSide=${setSide} ...${rest} />`;
+  return html`${error && html`<${Failure} error=${error} />`}<${Viewer} replay=${data} file=${file} firstStep=${start.step} setSide=${setSide} ...${rest} />`;
 }
 
-function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
+function Viewer({ replay, file, firstStep, setSide, agents, tools, address }) {
   const { frames, actions, catalogue, side, result } = replay;
   const last = actions.length;
   const clamp = (wanted) => Math.max(0, Math.min(last, wanted));
@@ -46,8 +46,19 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
   const [chosenAgent, setAgent] = useState(null);
   const [better, setBetter] = useState(null);
   const goTo = (wanted) => setPlace({ step: clamp(wanted), animated: wanted === step + 1 });
-  const jump = (wanted) => (setPlaying(false), goTo(wanted));
-  const togglePlay = () => (step === last && goTo(0), setPlaying(!playing));
+  function jump(wanted) {
+    setPlaying(false);
+    goTo(wanted);
+  }
+  function togglePlay() {
+    if (step === last) goTo(0);
+    setPlaying(!playing);
+  }
+  function showMistake(mistake) {
+    setBetter(mistake);
+    jump(mistake.step);
+  }
+  useAddress(address && `${address}/${step}/${side}`);
 
   const { view, order, events } = frames[step];
   const home = side === "1" ? 1 : 0;
@@ -84,12 +95,10 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
   const log = useMemo(() => frames.slice(0, step + 1).flatMap((frame) => frame.events), [frames, step]);
   const ending = !result
     ? "The replay ends here."
-    : result.winner === null
-      ? "A draw."
-      : `${replay.players[result.winner]} wins.`;
+    : `${result.winner === null ? undecided(result) : `${sideName(players, result.winner, home)} wins`}. ${result.reason === "wipe_out" ? "" : reasonText(result, players, home)}`;
   const sides = [
     ["both", "Everything"],
-    ...replay.players.map((name, team) => [String(team), html`As <bdi>${name}</bdi>`]),
+    ...players.map((_, team) => [String(team), html`As <bdi>${sideName(players, team, home)}</bdi>`]),
   ];
   const advice = tab === "review" && better?.step === step ? { actions: [better.better] } : null;
 
@@ -120,7 +129,7 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
         ["mind", "AI's mind"],
         ["log", "Log"],
       ]} value=${tab} onChange=${setTab} />
-      <div class=${tab === "log" ? "pane" : "unseen-text"}><${Log} events=${log} home=${home} silent=${!animated} /></div>
+      <div class=${tab === "log" ? "pane" : "unseen-text"}><${Log} events=${log} scene=${scene} silent=${!animated} /></div>
       ${
         tab === "mind" &&
         html`<div class="pane scrolls">
@@ -135,7 +144,7 @@ function Viewer({ replay, file, firstStep, setSide, agents, tools }) {
       }
       ${
         tab === "review" &&
-        html`<${Review} ...${{ file, replay, step }} team=${home} onStep=${jump} onMistake=${(one) => (setBetter(one), jump(one.step))} />`
+        html`<${Review} ...${{ file, replay, step }} team=${home} onStep=${jump} onMistake=${showMistake} />`
       }
     </section>
   <//>`;

@@ -1,25 +1,23 @@
 // One side's winning chances through a battle, and its costliest choices.
 import { html } from "../../vendor/preact.js";
 import { ask } from "../http.js";
-import { classes, sentence, useLoad } from "../ui.js";
-import { actionText, percent, unitName } from "../words.js";
+import { classes, Failure, useLoad } from "../ui.js";
+import { actionText, percent, sideName, unitName } from "../words.js";
 
 const [WIDTH, HEIGHT] = [300, 120];
 const reviews = new WeakMap();
 
 /** A review takes the server a moment, so each file's are kept. */
-function loadReview(file, team) {
+async function loadReview(file, team, signal) {
   const kept = reviews.get(file) ?? reviews.set(file, []).get(file);
-  return (kept[team] ??= ask(`/study/review?side=${team}`, file).catch((error) => {
-    kept[team] = null;
-    throw error;
-  }));
+  kept[team] ??= await ask(`/study/review?side=${team}`, file, { signal });
+  return kept[team];
 }
 
 function Graph({ chances, mistakes, step, last, limit, onStep }) {
   const x = (at) => (WIDTH * at) / Math.max(1, last);
   const y = (chance) => HEIGHT * (1 - chance);
-  const line = [...chances, { ...chances.at(-1), step: last }]
+  const line = [...chances, { ...chances.at(-1), step: Math.max(1, last) }]
     .map((point) => [x(point.step), y(point.chance)])
     .join(" ");
   const before = (at) => chances.findLast((point) => point.step <= at) ?? chances[0];
@@ -45,9 +43,11 @@ function Graph({ chances, mistakes, step, last, limit, onStep }) {
 }
 
 export function Review({ file, replay, team, step, onStep, onMistake }) {
-  const { data, error, stale } = useLoad(() => loadReview(file, team), [file, team]);
+  const { data, error, stale } = useLoad((signal) => loadReview(file, team, signal), [file, team]);
   const { frames, catalogue, players, actions } = replay;
-  let content = html`<p class="dim" role="status">${error ? sentence(error.message) : "Going over the battle…"}</p>`;
+  let content = error
+    ? html`<${Failure} error=${error} />`
+    : html`<p class="dim" role="status">Going over the battle…</p>`;
   if (data && !stale) {
     content = html`${data.chances.length > 0 && html`<${Graph} ...${data} step=${step} last=${actions.length} limit=${frames[0].view.turn_limit} onStep=${onStep} />`}
       <h3>Costliest choices</h3>
@@ -65,7 +65,11 @@ export function Review({ file, replay, team, step, onStep, onMistake }) {
       })}`;
   }
   return html`<div class="pane scrolls review" tabindex="0" role="group" aria-label="Review">
-    <h3>Winning chances of <bdi>${players[team]}</bdi></h3>
+    <h3>Winning chances of ${sideName(
+      players.map((name) => ({ name })),
+      team,
+      team,
+    )}</h3>
     <p class="dim">As the champion judges them. A draw counts a half.</p>
     ${content}
   </div>`;

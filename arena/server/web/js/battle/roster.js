@@ -1,7 +1,7 @@
 // Each team's units at a glance, and the order in which they will act.
 import { html } from "../../vendor/preact.js";
-import { Icon, Name, Portrait, classes, useTick } from "../ui.js";
-import { clockText, effectAt, teamOf, turnsLeft, unitName, whole } from "../words.js";
+import { classes, Icon, Name, Portrait, useTick } from "../ui.js";
+import { clockText, effectAt, KINDS, teamOf, turnsLeft, unitName, whole } from "../words.js";
 import { sideOf } from "./tokens.js";
 
 export function Meter({ pool, value, most, spend = 0 }) {
@@ -29,7 +29,7 @@ function UnitCard({ scene: { view, home, catalogue, over }, index, aiming }) {
   const forecast = aiming.plan?.forecasts?.find((one) => one.unit === index);
   const acts = index === view.active && !over;
   const notes = unit.health ? unit.statuses.map((status) => status.replaceAll("_", " ")) : ["fallen"];
-  const onClick = () => (aiming.picked && unit.at && unit.health ? aiming.choose(unit.at) : aiming.inspect(index));
+  const onClick = () => (aiming.picked && unit.at && unit.health ? aiming.press(unit.at) : aiming.inspect(index));
   return html`<button
     class=${classes("unit", acts && "acts", !unit.health && "dead", aiming.subject === index && "current")}
     data-unit=${index}
@@ -57,11 +57,18 @@ export function Team({ scene, team, aiming }) {
   const player = scene.players[team];
   const side = team === scene.home ? "ally" : "foe";
   const indices = [...scene.view.units.keys()].filter((index) => teamOf(index) === team);
-  return html`<section class="panel team ${side}" aria-label="Team ${team}">
-    <h2><${Name} player=${player} />${player.rating != null && html`<small>${player.rating}</small>`}</h2>
+  return html`<section class="panel team ${side}" aria-label="${side === "ally" ? "Blue" : "Red"} team">
+    <h2><${Name} player=${player} among=${scene.players} />${player.rating != null && html`<small>${player.rating}</small>`}</h2>
     ${indices.map((index) => html`<${UnitCard} scene=${scene} index=${index} aiming=${aiming} />`)}
   </section>`;
 }
+
+/** Who plays whom, for screens on which the teams' cards are out of sight. */
+export const Players = ({ scene: { players, home, kind } }) =>
+  html`<p class="players">
+    <bdi class="ally">${players[home].name}</bdi><span class="dim">v</span><bdi class="foe">${players[1 - home].name}</bdi>
+    ${kind && html`<span class="tag">${KINDS[kind]}</span>`}
+  </p>`;
 
 function Clock({ endsAt }) {
   useTick(250);

@@ -2,7 +2,7 @@
 import { html } from "../../vendor/preact.js";
 import { classes } from "../ui.js";
 import { effectAt, teamOf } from "../words.js";
-import { Glyph, centre } from "./ground.js";
+import { centre, Glyph } from "./ground.js";
 
 const STATUSES = ["stunned", "silenced", "disarmed", "immobilized"];
 const hexagon = (r) =>

@@ -1,8 +1,8 @@
 // Every ability, by role and rank.
 import { html, useState } from "../../vendor/preact.js";
-import { AbilityFigures, AbilityHead, AbilityText } from "../battle/cards.js";
+import { AbilityFigures, AbilityHead, AbilityText, RAW_FIGURES } from "../battle/cards.js";
 import { loadCatalogue } from "../http.js";
-import { Choice, Icon, Portrait, Waiting, useLoad, useTitle } from "../ui.js";
+import { Choice, Icon, Portrait, useLoad, useTitle, Waiting } from "../ui.js";
 import { effectAt, titled } from "../words.js";
 
 export default function Abilities() {
@@ -32,6 +32,7 @@ export default function Abilities() {
       <${Choice} label="Role" kind="pills" options=${[["", "All"], ...roles]} value=${role} onChange=${setRole} />
     </section>
     <p class="dim" role="status">${found.length} of ${all.length} abilities</p>
+    <p class="dim">${RAW_FIGURES} In a battle, the forecast counts them all.</p>
     ${[...Map.groupBy(found, (ability) => ability.role)].map(
       ([owner, abilities]) => html`<section key=${owner} class="shelf">
         <h2><${Portrait} role=${owner} />${titled(owner)}</h2>

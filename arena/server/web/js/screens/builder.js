@@ -1,16 +1,16 @@
 // The team builder. The server checks each change and says what it comes to.
 import { html, useState } from "../../vendor/preact.js";
-import { AbilityFigures, AbilityText, Tile } from "../battle/cards.js";
+import { AbilityFigures, AbilityText, RAW_FIGURES, Tile } from "../battle/cards.js";
 import { ask, loadCatalogue } from "../http.js";
 import { call } from "../net.js";
-import { chosenTeam, kept, useStore } from "../store.js";
-import { Choice, FileButton, Icon, Portrait, Select, Waiting } from "../ui.js";
-import { attempt, download, go, sentence, toast, useLoad, useTitle } from "../ui.js";
+import { chosenTeam, draft, useStore } from "../store.js";
+import { Choice, Failure, Icon, Portrait, sentence, toast, useLiveLoad, useLoad, useTitle, Waiting } from "../ui.js";
 import { abilityAt, percent, spaced, span, titled, whole } from "../words.js";
+import { edit } from "./drafting.js";
 import { Proving } from "./proving.js";
+import { Shelf } from "./shelf.js";
 import { Triangle } from "./triangle.js";
 
-const draft = kept("draft", null);
 const USUAL_RANK = 3;
 
 const POOLS = { max_health: "health", max_mana: "mana", max_energy: "energy" };
@@ -69,7 +69,7 @@ function Identity({ unit, catalogue, onChange }) {
     <p class="dim">They raise the attributes' ceilings, and the race decides whose abilities can be borrowed.</p>`;
 }
 
-function Loadout({ unit, catalogue, onChange }) {
+function Loadout({ unit, buffs, catalogue, onChange }) {
   const { own, borrowable } = openTo(catalogue, unit);
   const { abilities } = unit;
   const set = (next) => onChange({ ...unit, abilities: next });
@@ -91,9 +91,19 @@ function Loadout({ unit, catalogue, onChange }) {
       <${Tile} ability=${ability} />${ability.name}
     </button>`;
   };
-  const about = [...own, ...borrowable].includes(pointed) && abilityAt(catalogue, { id: pointed, rank: USUAL_RANK });
+  function about(place) {
+    const ability = abilityAt(
+      catalogue,
+      abilities.find(({ id }) => id === pointed) ?? { id: pointed, rank: USUAL_RANK },
+    );
+    return html`<div class="about ${place}">
+      <h3>${ability.name} <span class="dim">at rank ${ability.rank}</span></h3>
+      <${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} />
+    </div>`;
+  }
   return html`<section class="panel loadout">
       <h2>Abilities <small>${abilities.length} of ${catalogue.slots}</small></h2>
+      <p class="dim">${RAW_FIGURES}</p>
       ${abilities.map((carried, slot) => {
         const ability = shown(catalogue, carried);
         return html`<article key=${carried.id} class="carried">
@@ -111,7 +121,7 @@ function Loadout({ unit, catalogue, onChange }) {
             </div>
             ${
               isKnown(catalogue, carried)
-                ? html`<${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} />`
+                ? html`<${AbilityFigures} ability=${ability} /><${AbilityText} ability=${ability} catalogue=${catalogue} figures=${buffs} />`
                 : html`<p class="refusal">This server's rules have no such ability.</p>`
             }
           </div>
@@ -122,19 +132,21 @@ function Loadout({ unit, catalogue, onChange }) {
     <section class="panel shop">
       <h2>${titled(unit.role)}'s own</h2>
       <div class="offers">${own.map(offer)}</div>
+      ${own.includes(pointed) && about("inline")}
       <h2>To borrow <small>${borrowed} of ${catalogue.max_borrowed}</small></h2>
       <div class="offers">${borrowable.map(offer)}</div>
-      ${
-        about &&
-        html`<div class="about"><h3>${about.name}</h3><${AbilityFigures} ability=${about} /><${AbilityText} ability=${about} catalogue=${catalogue} /></div>`
-      }
+      ${borrowable.includes(pointed) && about("inline")}
+      ${[...own, ...borrowable].includes(pointed) && about("floating")}
     </section>`;
 }
 
 export default function Builder() {
   useTitle("Teams");
   const [saves, setSaves] = useState(0);
-  const { data, error } = useLoad(() => Promise.all([loadCatalogue(), call("teams:list")]), [saves]);
+  const { data, error } = useLiveLoad(
+    () => Promise.all([loadCatalogue(), call("teams:list")]),
+    [saves, useStore(chosenTeam)],
+  );
   if (!data) return html`<${Waiting} error=${error} />`;
   return html`<${Workbench} catalogue=${data[0]} ...${data[1]} onSaved=${() => setSaves(saves + 1)} />`;
 }
@@ -150,50 +162,15 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
   const units = JSON.stringify({ units: team.units });
   const checked = useLoad(() => ask("/teams/check", units), [units]);
   const unit = team.units[index];
-  const figures = checked.data?.figures[index];
-  const onChange = (next) => draft.set({ ...team, units: team.units.with(index, next) });
-
-  async function save() {
-    const saved = await call("teams:save", { team });
-    chosenTeam.set(`saved:${saved.team.name}`);
-    toast(`Saved. ${saved.team.name} is now your team.`);
-    onSaved();
-  }
-  const remove = attempt(async () => {
-    await call("teams:delete", { name: team.name });
-    toast("Deleted. It stays on this page, so Save brings it back.");
-    draft.set(team);
-    onSaved();
-  });
-  const load = attempt(async (file) => {
-    const opened = await ask("/teams/check", file).catch((error) => (error.team ? error : Promise.reject(error)));
-    draft.set(opened.team);
-    toast(`Opened ${file.name}. ${opened.ok ? "Save" : "Mend and save"} it to play it.`);
-  });
-  const stored = teams.find(({ name }) => name === team.name);
+  const figures = checked.error ? undefined : checked.data?.figures[index];
+  const onChange = (next, kind) => edit(team, { ...team, units: team.units.with(index, next) }, kind && kind + index);
+  const forbidden = checked.error && !checked.stale && checked.error.code === "refused";
 
   return html`<div class="page builder">
     <h1>Team builder</h1>
-    <section class="panel toolbar" aria-label="The team">
-      <label class="field grow"><span>Team name</span>
-        <input value=${team.name} maxlength="40" onInput=${(event) => draft.set({ ...team, name: event.target.value })} />
-      </label>
-      <${Select}
-        label="Start from"
-        options=${[["", "Choose…"], ...[...starts.keys()].map((key) => [key, key])]}
-        value=""
-        onChange=${(key) => key && draft.set(starts.get(key))}
-      />
-      <div class="row">
-        <button class="primary" onClick=${attempt(() => save().then(() => go("/")))}>Save and play</button>
-        <button onClick=${attempt(save)}>Save</button>
-        <${FileButton} onFile=${load}>Import<//>
-        <button onClick=${() => download(`${team.name || "team"}.json`, `${JSON.stringify(team, null, 2)}\n`)}>Export</button>
-        ${stored && html`<button class="quiet" onClick=${remove}>Delete</button>`}
-      </div>
-    </section>
-    ${checked.error && html`<p class="refusal" role="alert">${sentence(checked.error.message)}</p>`}
-    <${Proving} units=${units} allowed=${!checked.error} />
+    <${Shelf} ...${{ team, teams, starts, onSaved }} />
+    ${forbidden ? html`<p class="refusal" role="alert">${sentence(checked.error.message)}</p>` : checked.error?.code === "offline" && html`<${Failure} error=${checked.error} />`}
+    <${Proving} units=${units} allowed=${!forbidden} />
     <${Choice}
       label="Unit"
       kind="members"
@@ -210,10 +187,10 @@ function Workbench({ catalogue, teams, presets, onSaved }) {
       <section class="panel stack">
         <${Identity} unit=${unit} catalogue=${catalogue} onChange=${onChange} />
         <h2>Attributes</h2>
-        <${Triangle} weights=${unit.weights} attributes=${figures?.attributes} onChange=${(weights) => onChange({ ...unit, weights })} />
+        <${Triangle} weights=${unit.weights} attributes=${figures?.attributes} onChange=${(weights) => onChange({ ...unit, weights }, "weights")} />
         <${Figures} figures=${figures} />
       </section>
-      <${Loadout} unit=${unit} catalogue=${catalogue} onChange=${onChange} />
+      <${Loadout} buffs=${figures?.buffs} unit=${unit} catalogue=${catalogue} onChange=${onChange} />
     </div>
   </div>`;
 }

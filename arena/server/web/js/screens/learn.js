@@ -2,7 +2,8 @@
 import { html } from "../../vendor/preact.js";
 import { RULE_ICONS } from "../battle/pressure.js";
 import { loadCatalogue } from "../http.js";
-import { Icon, attempt, useLoad, useTitle } from "../ui.js";
+import { Send } from "../send.js";
+import { Icon, useLoad, useTitle } from "../ui.js";
 import { titled } from "../words.js";
 import { playGuided } from "./guided.js";
 
@@ -16,6 +17,11 @@ const LESSONS = [
     "end_turn",
     "Turns",
     "One unit acts each turn, in the order shown above the board. Cooldowns and effects count these turns, so a full round is about six.",
+  ],
+  [
+    "cooldown",
+    "The clock",
+    "A turn that outlasts the clock above the board is ended for you, and a few of those in a row lose the match.",
   ],
   [
     "energy",
@@ -55,13 +61,16 @@ const KEYS = [
 export default function Learn() {
   useTitle("Learn");
   const rules = Object.entries(useLoad(loadCatalogue, []).data?.ruleset.rules ?? {});
-  const lessons = [...LESSONS, ...rules.map(([rule, text]) => [RULE_ICONS[rule], titled(rule), `${text} ${SIGNS[rule]}`])];
+  const lessons = [
+    ...LESSONS,
+    ...rules.map(([rule, text]) => [RULE_ICONS[rule], titled(rule), `${text} ${SIGNS[rule]}`]),
+  ];
   return html`<div class="page">
     <h1>How to play</h1>
     <p class="lead">The quickest way to learn is a short battle with a guide at your side.</p>
-    <div><button class="primary large" onClick=${attempt(playGuided)}>
+    <div><${Send} class="primary large" work=${playGuided}>
       <${Icon} name="learn" />Play a guided first battle
-    </button></div>
+    <//></div>
     <div class="cards lessons">
       ${lessons.map(([icon, title, text]) => html`<section class="panel"><h2><${Icon} name=${icon} />${title}</h2><p>${text}</p></section>`)}
     </div>

@@ -1,12 +1,13 @@
 // Lists of matches and of players.
-import { html, useEffect, useState } from "../../vendor/preact.js";
-import { account, call, link, mention, useEvent } from "../net.js";
-import { useStore } from "../store.js";
-import { Name, useLoad } from "../ui.js";
-import { ago, undecided } from "../words.js";
+import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
+import { call, mention, useEvent } from "../net.js";
+import { session } from "../session.js";
+import { link, useStore } from "../store.js";
+import { Failure, Name, useLiveLoad } from "../ui.js";
+import { ago, KINDS, sideName, undecided } from "../words.js";
 
-const KINDS = { queue: "rated", bot: "against a bot", friend: "friendly", exhibition: "AI against AI" };
 const PAGE = 10;
+const SETTLING = 3000;
 
 /** The lobby as it changes, for as long as the screen shows. */
 export function useLobby() {
@@ -18,6 +19,26 @@ export function useLobby() {
   return lobby;
 }
 
+/** A value that follows another at most every few seconds, since on a busy server each change costs a request. */
+export function useSettled(value) {
+  const [settled, setSettled] = useState(value);
+  const since = useRef(0);
+  useEffect(() => {
+    const timer = setTimeout(
+      () => {
+        since.current = performance.now();
+        setSettled(value);
+      },
+      since.current + SETTLING - performance.now(),
+    );
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+const Versus = ({ players, among }) =>
+  html`<span class="grow"><${Name} player=${players[0]} among=${among} /> <span class="dim">v</span> <${Name} player=${players[1]} among=${among} /></span>`;
+
 export const LiveMatches = ({ lobby }) =>
   lobby?.matches.length
     ? html`<ul class="rows">
@@ -25,7 +46,7 @@ export const LiveMatches = ({ lobby }) =>
           ({ match, players, kind }) => html`<li key=${match}>
             <a href="#/match/${match}">
               <span class="live" />
-              <span class="grow"><${Name} player=${players[0]} /> <span class="dim">v</span> <${Name} player=${players[1]} /></span>
+              <${Versus} players=${players} among=${lobby.matches.flatMap((one) => one.players)} />
               <small class="dim">${KINDS[kind]}</small>
             </a>
           </li>`,
@@ -33,23 +54,27 @@ export const LiveMatches = ({ lobby }) =>
       </ul>`
     : html`<p class="empty">No match is being played right now.</p>`;
 
-function usePages(event, key) {
+function usePages(event, key, revision) {
   const [offset, setOffset] = useState(0);
-  const { epoch } = useStore(link);
-  const { match, player } = useStore(account);
+  const { match, player } = useStore(session);
   // One more than a page, to learn whether another follows.
-  const { data } = useLoad(() => call(event, { limit: PAGE + 1, offset }), [offset, epoch, match, player.name]);
+  const { data, error } = useLiveLoad(
+    () => call(event, { limit: PAGE + 1, offset }),
+    [offset, revision, match, player.name],
+  );
   const rows = data?.[key] ?? [];
   const pager = html`<div class="row">
     ${offset > 0 && html`<button class="quiet small" onClick=${() => setOffset(offset - PAGE)}>Previous</button>`}
     ${rows.length > PAGE && html`<button class="quiet small" onClick=${() => setOffset(offset + PAGE)}>Next</button>`}
   </div>`;
-  return { rows: rows.slice(0, PAGE), offset, pager, me: player };
+  const empty = (text) =>
+    error ? html`<${Failure} error=${error} />` : html`<p class="empty">${data ? text : "Loading…"}</p>`;
+  return { rows: rows.slice(0, PAGE), offset, pager, empty, me: player };
 }
 
 export function History() {
-  const { rows, pager, me } = usePages("history:get", "matches");
-  if (!rows.length) return html`<p class="empty">Your finished matches will be here, each with its replay.</p>`;
+  const { rows, pager, empty, me } = usePages("history:get", "matches");
+  if (!rows.length) return empty("Your finished matches will be here, each with its replay.");
   return html`<ul class="rows">
       ${rows.map(({ match, players, result, ended_at }) => {
         const team = players.findIndex(({ id }) => id === me.id);
@@ -58,7 +83,7 @@ export function History() {
         return html`<li key=${match}>
           <a href="#/replay/${match}/0/${Math.max(team, 0)}">
             <span class="outcome ${outcome.toLowerCase()}">${outcome}</span>
-            <span class="grow"><${Name} player=${players[team === 0 ? 1 : 0]} /></span>
+            <span class="grow"><${Name} player=${players[team === 0 ? 1 : 0]} among=${rows.flatMap((one) => one.players)} /></span>
             <small class="dim">${change != null && `${change < 0 ? "−" : "+"}${Math.abs(change)} · `}${ago(ended_at)}</small>
           </a>
         </li>`;
@@ -67,16 +92,33 @@ export function History() {
     ${pager}`;
 }
 
-export function Leaderboard() {
-  const { rows, offset, pager, me } = usePages("leaderboard:get", "players");
-  if (!rows.length) return html`<p class="empty">Nobody has played a rated match yet. Be the first.</p>`;
+export function FinishedExhibitions({ lobby }) {
+  const live = lobby?.matches.filter(({ kind }) => kind === "exhibition").map(({ match }) => match);
+  const { rows, pager, empty } = usePages("exhibitions:get", "matches", useSettled(String(live)));
+  if (!rows.length) return empty("Finished matches between two AIs are listed here for a week.");
+  return html`<ul class="rows">
+      ${rows.map(
+        ({ match, players, result, ended_at }) => html`<li key=${match}>
+          <a href="#/replay/${match}">
+            <${Versus} players=${players} />
+            <small class="dim">${result.winner === null ? undecided(result) : `${sideName(players, result.winner, 0)} won`} · ${ago(ended_at)}</small>
+          </a>
+        </li>`,
+      )}
+    </ul>
+    ${pager}`;
+}
+
+export function Leaderboard({ revision }) {
+  const { rows, offset, pager, empty, me } = usePages("leaderboard:get", "players", revision);
+  if (!rows.length) return empty("Nobody has played a rated match yet. Be the first.");
   return html`<table>
       <thead><tr><th>#</th><th>Player</th><th>Rating</th><th><abbr title="Wins, draws and losses">W–D–L</abbr></th></tr></thead>
       <tbody>
         ${rows.map(
           (player, place) => html`<tr class=${player.id === me.id ? "mine" : ""}>
             <td>${player.provisional ? "–" : offset + place + 1}</td>
-            <td><${Name} player=${player} /></td>
+            <td><${Name} player=${player} among=${[me, ...rows]} /></td>
             <td>${player.rating}${player.provisional && html`<abbr title="Provisional: too few matches yet">?</abbr>`}</td>
             <td>${player.wins}–${player.draws}–${player.losses}</td>
           </tr>`,

@@ -1,16 +1,18 @@
 // The front page: one click to a battle, and everything else a step further.
-import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
+import { html, useEffect, useState } from "../../vendor/preact.js";
 import { Floor, VIEW_BOX, Walls } from "../battle/ground.js";
 import { Tokens } from "../battle/tokens.js";
-import { home, loadCatalogue } from "../http.js";
-import { call, link, mention } from "../net.js";
+import { loadCatalogue } from "../http.js";
+import { Form, Send, useSend } from "../send.js";
+import { alter, joinQueue, leaveQueue, session } from "../session.js";
 import { chosenTeam, hasPlayed, useStore } from "../store.js";
-import { Dialog, Icon, Waiting, attempt, copy, useLoad, useTick, useTitle } from "../ui.js";
-import { clockText, count, titled } from "../words.js";
+import { copy, Dialog, Icon, useLiveLoad, useTitle, Waiting } from "../ui.js";
+import { count, titled } from "../words.js";
 import { Chat } from "./chat.js";
 import { playGuided } from "./guided.js";
-import { History, Leaderboard, LiveMatches, useLobby } from "./lists.js";
-import { BotPicker, MapPicker, TeamPicker, loadChoices, mapToSend, playBot, teamToSend } from "./setup.js";
+import { History, Leaderboard, LiveMatches, useLobby, useSettled } from "./lists.js";
+import { BotPicker, loadChoices, MapPicker, mapToSend, OwnTeamPicker, playBot, teamToSend } from "./setup.js";
+import { invitationText, linkTo, Waited, withdraw } from "./waiting.js";
 
 const posed = (role, at, health) => ({ role, at, health, max_health: 100, statuses: [], effects: [] });
 const POSTER = {
@@ -39,54 +41,38 @@ const Poster = () =>
     <${Floor} /><${Walls} walls=${POSTER.view.walls} /><${Tokens} scene=${POSTER} />
   </svg>`;
 
-function Queue({ team, lobby, onClose }) {
-  const { epoch } = useStore(link);
-  const since = useRef(performance.now());
-  useTick(500);
-  const { error } = useLoad(() => call("queue:join", { team }), [epoch]);
-  useEffect(() => () => mention("queue:leave"), []);
-  return html`<${Dialog} title="Looking for an opponent" kind="searching" onClose=${onClose}>
+function Queue({ lobby }) {
+  const leave = useSend(leaveQueue);
+  return html`<${Dialog} title="Looking for an opponent" kind="searching" onClose=${leave}>
     <span class="crest"><${Icon} name="swords" /></span>
-    ${
-      error
-        ? html`<p class="refusal" role="alert">${error.message}</p>`
-        : html`<p class="big">${clockText((performance.now() - since.current) / 1000)}</p>
-          <p class="dim">If nobody near your rating comes within ${count(lobby?.bot_after ?? 0, "second")}, a bot of your strength steps in.</p>`
-    }
-    <div class="row"><button onClick=${onClose}>Cancel</button></div>
+    <p class="big"><${Waited} /></p>
+    <p class="dim">If nobody near your rating comes within ${count(lobby?.bot_after ?? 0, "second")}, a bot of your strength steps in.</p>
+    <div class="row"><button aria-busy=${String(leave.busy)} onClick=${() => leave()}>Cancel</button></div>
   <//>`;
 }
 
-function Invitation({ team, map, onClose }) {
-  const { data, error } = useLoad(() => call("invite:create", { team, map }), []);
-  const address = data && `${home}#/join/${data.code}`;
-  const withdraw = () => mention("invite:cancel").then(onClose);
-  return html`<${Dialog} title="Play a friend" onClose=${onClose}>
-    <p>Send this link. The match starts as soon as your friend accepts, within an hour.</p>
-    ${error && html`<p class="refusal" role="alert">${error.message}</p>`}
+const Invitation = ({ invitation, onClose }) =>
+  html`<${Dialog} title="Play a friend" onClose=${onClose}>
+    <p>Send this link. The match starts when your friend accepts, within an hour, and you are here and in no other match.</p>
     <div class="joined">
-      <input readonly aria-label="Invitation link" value=${address} onfocus=${(event) => event.target.select()} />
-      <button class="primary" disabled=${!address} onClick=${() => copy(address)}>Copy</button>
+      <input readonly aria-label="Invitation link" value=${linkTo(invitation)} onfocus=${(event) => event.target.select()} />
+      <button class="primary" onClick=${() => copy(linkTo(invitation))}>Copy</button>
     </div>
+    <p class="dim">${invitationText(invitation)} It is not rated.</p>
     ${
       ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) &&
       html`<p class="dim">This address works only on this computer. For others, start the server with <code>--host 0.0.0.0</code> and open it by your machine's address.</p>`
     }
-    <div class="row"><button class="quiet" onClick=${withdraw}>Withdraw the link</button></div>
+    <div class="row"><${Send} class="quiet" work=${withdraw}>Withdraw the link<//></div>
   <//>`;
-}
 
 function CustomBot({ choices, team, map, onClose }) {
   const [bot, setBot] = useState({ agent: choices.agents.at(-1).name, team: "" });
-  const start = attempt((event) => {
-    event.preventDefault();
-    return playBot({ ...bot, team, map, bot_team: teamToSend(choices, bot.team) });
-  });
+  const start = () => playBot({ ...bot, team, map, bot_team: teamToSend(choices, bot.team) });
   return html`<${Dialog} title="Pick an AI" onClose=${onClose}>
-    <form class="stack" onSubmit=${start}>
+    <${Form} class="stack" work=${start} kind="primary" button=${html`<${Icon} name="swords" />Fight`}>
       <${BotPicker} choices=${choices} bot=${bot} onChange=${setBot} />
-      <button class="primary"><${Icon} name="swords" />Fight</button>
-    </form>
+    <//>
   <//>`;
 }
 
@@ -99,18 +85,24 @@ const Box = ({ icon, title, children }) =>
 export default function Lobby() {
   useTitle("");
   const lobby = useLobby();
-  const { epoch } = useStore(link);
+  const { queued, invitation } = useStore(session);
+  const revision = useSettled(lobby?.revision);
   const teamKey = useStore(chosenTeam);
-  const [OpenDialog, setDialog] = useState(null);
-  const { data: choices, error } = useLoad(loadChoices, [epoch]);
+  const [dialog, setDialog] = useState(null);
+  const { data: choices, error } = useLiveLoad(loadChoices, []);
   useEffect(() => {
     // Have the battle ready by the time it is asked for.
     if (choices) Promise.all([import("./match.js"), loadCatalogue()]).catch(() => {});
   }, [choices]);
+  useEffect(() => void (!invitation && dialog === "friend" && setDialog(null)), [Boolean(invitation)]);
   if (!choices) return html`<${Waiting} error=${error} />`;
 
   const team = teamToSend(choices, teamKey);
-  const open = (dialog) => () => setDialog(() => dialog);
+  const close = () => setDialog(null);
+  async function invite() {
+    await alter("invite:create", { team, map: mapToSend(choices) });
+    setDialog("friend");
+  }
   const rank = (place) => Math.round(1 + (4 * place) / Math.max(1, choices.levels.length - 1));
   return html`<div class="page lobby">
     <div class="backdrop"><${Poster} /></div>
@@ -118,40 +110,42 @@ export default function Lobby() {
       <p class="eyebrow">Turn-based tactics</p>
       <h1>Three against three</h1>
       <p class="lead">Flank, stun and outwit the other team. You see the odds of every blow before you strike.</p>
-      <button class=${hasPlayed.get() ? "" : "primary large"} onClick=${attempt(playGuided)}>
+      <${Send} class=${hasPlayed.get() ? "" : "primary large"} work=${playGuided}>
         <${Icon} name="learn" />Play a guided first battle
-      </button>
+      <//>
     </section>
     <section class="panel play" aria-labelledby="play-title">
       <h2 id="play-title">Play a bot</h2>
       <div class="levels">
         ${choices.levels.map(
           ({ name, rating }, place) =>
-            html`<button class="level rank-${rank(place)}" onClick=${attempt(() => playBot({ level: name, team, map: mapToSend(choices) }))}>
+            html`<${Send} class="level rank-${rank(place)}" work=${() => playBot({ level: name, team, map: mapToSend(choices) })}>
               <${Icon} name="level${rank(place)}" /><b>${titled(name)}</b><small>rated ${rating}</small>
-            </button>`,
+            <//>`,
         )}
       </div>
       <div class="pickers">
-        <${TeamPicker} choices=${choices} value=${teamKey} onChange=${chosenTeam.set} />
+        <${OwnTeamPicker} choices=${choices} />
         <${MapPicker} choices=${choices} />
       </div>
     </section>
     <div class="modes">
-      <${Mode} icon="crown" title="Rated match" onClick=${open(Queue)}>
+      <${Mode} icon="crown" title="Rated match" tag=${Send} work=${() => joinQueue(team)}>
         ${lobby ? `${lobby.online} online, ${lobby.queue.length} waiting` : "Join the queue"}
       <//>
-      <${Mode} icon="friend" title="Play a friend" onClick=${open(Invitation)}>Send them a link<//>
-      <${Mode} icon="bot" title="Pick an AI" onClick=${open(CustomBot)}>Any agent, tuned by you<//>
+      <${Mode} icon="friend" title="Play a friend" tag=${Send} work=${invite}>${invitation ? "Your link is open" : "Send them a link"}<//>
+      <${Mode} icon="bot" title="Pick an AI" onClick=${() => setDialog("bot")}>Any agent, tuned by you<//>
       <${Mode} icon="watch" title="Watch two AIs" tag="a" href="#/watch">And read their minds<//>
     </div>
     <div class="boxes">
       <${Box} icon="swords" title="Live matches"><${LiveMatches} lobby=${lobby} /><//>
       <${Box} icon="end_turn" title="Your history"><${History} /><//>
-      <${Box} icon="trophy" title="Leaderboard"><${Leaderboard} /><//>
-      <${Box} icon="friend" title="Lobby chat"><${Chat} /><//>
+      <${Box} icon="trophy" title="Leaderboard"><${Leaderboard} revision=${revision} /><//>
+      <${Box} icon="friend" title="Lobby chat"><${Chat} revision=${revision} /><//>
     </div>
-    ${OpenDialog && html`<${OpenDialog} ...${{ choices, team, lobby }} map=${mapToSend(choices)} onClose=${() => setDialog(null)} />`}
+    ${queued && html`<${Queue} lobby=${lobby} />`}
+    ${dialog === "friend" && invitation && html`<${Invitation} invitation=${invitation} onClose=${close} />`}
+    ${dialog === "bot" && html`<${CustomBot} choices=${choices} team=${team} map=${mapToSend(choices)} onClose=${close} />`}
     <footer>
       The rules are those of FOTM by Maksim Nasonov. Icons by Lorc, Delapouite and others at game-icons.net, CC BY 3.0.${" "}
       <a href="web/vendor/LICENCES.txt">Licences</a>

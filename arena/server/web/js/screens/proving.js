@@ -1,25 +1,16 @@
 // The builder's test of a team against the presets.
 import { html, useState } from "../../vendor/preact.js";
 import { ask } from "../http.js";
-import { attempt } from "../ui.js";
+import { useSend } from "../send.js";
 import { percent } from "../words.js";
 
 /** `units` is the team as it is sent. A result stays on show after a change, but says that it is an old one. */
 export function Proving({ units, allowed }) {
   const [test, setTest] = useState(null);
-  const [busy, setBusy] = useState(false);
-  const run = attempt(async () => {
-    if (busy) return;
-    setBusy(true);
-    try {
-      setTest({ units, ...(await ask("/teams/test", units)) });
-    } finally {
-      setBusy(false);
-    }
-  });
+  const run = useSend(async () => setTest({ units, ...(await ask("/teams/test", units)) }));
   const stale = test && test.units !== units;
   return html`<section class="panel proving" aria-label="Test against the presets">
-    <button disabled=${!allowed} aria-disabled=${String(busy)} onClick=${run}>${busy ? "Playing…" : "Test against the presets"}</button>
+    <button disabled=${!allowed} aria-busy=${String(run.busy)} onClick=${() => run()}>${run.busy ? "Playing…" : "Test against the presets"}</button>
     <div class="grow" role="status">
       ${
         test

@@ -4,7 +4,7 @@ import { ReplayViewer } from "../battle/replay.js";
 import { home, refusal, request } from "../http.js";
 import { call } from "../net.js";
 import { store } from "../store.js";
-import { Waiting, copy, download, useLoad } from "../ui.js";
+import { copy, download, useLoad, Waiting } from "../ui.js";
 
 export const openedFile = store(null);
 
@@ -30,8 +30,9 @@ export default function Replays({ path: [match = "", step = "0", side = "both"] 
     key="${step}/${side}"
     file=${file}
     agents=${[...new Set([...agents, ...levels].map(({ name }) => name))]}
-    start=${{ step: Number.parseInt(step) || 0, side: ["0", "1"].includes(side) ? side : "both" }}
+    start=${{ step: Number.parseInt(step, 10) || 0, side: ["0", "1"].includes(side) ? side : "both" }}
     tools=${tools}
+    address=${`/replay/${match}`}
     back="#/watch"
   />`;
 }

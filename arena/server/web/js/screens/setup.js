@@ -1,8 +1,10 @@
 // Choosing a team, a map and a bot, and starting a match with them.
 import { html } from "../../vendor/preact.js";
 import { call } from "../net.js";
-import { chosenMap, tempo, useStore } from "../store.js";
-import { Portrait, Select, go, sentence } from "../ui.js";
+import { useSend } from "../send.js";
+import { alter, joinQueue, session } from "../session.js";
+import { chosenMap, chosenTeam, tempo, useStore } from "../store.js";
+import { go, Portrait, Select, sentence } from "../ui.js";
 import { spaced, titled } from "../words.js";
 
 const BOT_PACE = 0.3;
@@ -18,7 +20,10 @@ function teamsByKey({ teams, forbidden, presets }) {
     ["", { name: "Surprise me", summary: "One of the presets, picked by lot.", send: null }],
     ...teams.map((team) => {
       const fault = Object.hasOwn(forbidden, team.name) && forbidden[team.name];
-      return [`saved:${team.name}`, { ...team, name: `${team.name} (${fault ? "not allowed here" : "yours"})`, fault, send: team }];
+      return [
+        `saved:${team.name}`,
+        { ...team, name: `${team.name} (${fault ? "not allowed here" : "yours"})`, fault, send: team },
+      ];
     }),
     ...Object.entries(presets).map(([id, team]) => [`preset:${id}`, { ...team, send: id }]),
     ["random", { name: "Random builds", summary: "Three units built by the dice.", send: "random" }],
@@ -42,17 +47,43 @@ export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
   </div>`;
 }
 
+/** Bring an open link or search into line with the team and the map now chosen. */
+export async function resendChoices() {
+  const { invitation, queued } = session.get();
+  if (!invitation && !queued) return;
+  const choices = await loadChoices();
+  const team = teamToSend(choices, chosenTeam.get());
+  if (invitation) await alter("invite:create", { team, map: mapToSend(choices) });
+  if (queued) await joinQueue(team);
+}
+
+/** A handler that sets a store of the player's choice, and tells the server if that is waiting with the old one. */
+function useChoosing(chosen) {
+  const resend = useSend(async () => {
+    // A choice made meanwhile is a second press, which would be ignored.
+    for (let sent; sent !== chosen.get(); await resendChoices()) sent = chosen.get();
+  });
+  return (value) => {
+    chosen.set(value);
+    resend();
+  };
+}
+
+export const OwnTeamPicker = ({ choices }) =>
+  html`<${TeamPicker} choices=${choices} value=${useStore(chosenTeam)} onChange=${useChoosing(chosenTeam)} />`;
+
 export function MapPicker({ choices }) {
   useStore(chosenMap);
   const style = mapToSend(choices);
   return html`<div class="picker">
-    <${Select} label="Map" options=${Object.keys(choices.maps).map((name) => [name, titled(name)])} value=${style} onChange=${chosenMap.set} />
+    <${Select} label="Map" options=${Object.keys(choices.maps).map((name) => [name, titled(name)])} value=${style} onChange=${useChoosing(chosenMap)} />
     <p class="dim">${choices.maps[style]}</p>
   </div>`;
 }
 
 function Setting({ name, schema, value, onChange }) {
   const label = sentence(spaced(name));
+  const help = schema.description && html`<small class="dim">${schema.description}</small>`;
   const { type, minimum = schema.exclusiveMinimum, maximum = schema.exclusiveMaximum } = schema;
   if (schema.enum) {
     const options = schema.enum.map((option) => [String(option), titled(String(option))]);
@@ -60,9 +91,10 @@ function Setting({ name, schema, value, onChange }) {
     return html`<${Select} label=${label} options=${options} value=${String(value)} onChange=${pick} />`;
   }
   if (type === "number" && schema.minimum !== undefined && schema.maximum !== undefined) {
-    return html`<label class="field" title=${schema.description}>
+    return html`<label class="field">
       <span>${label}: ${value}</span>
       <input type="range" min=${minimum} max=${maximum} step="0.05" value=${value} onInput=${(event) => onChange(event.target.valueAsNumber)} />
+      ${help}
     </label>`;
   }
   const input =
@@ -78,7 +110,7 @@ function Setting({ name, schema, value, onChange }) {
           onChange=${(event) => event.target.value !== "" && onChange(event.target.valueAsNumber)}
         />`;
   const bounds = minimum !== undefined && maximum !== undefined ? ` (${minimum} to ${maximum})` : "";
-  return html`<label class="field" title=${schema.description}><span>${label}${bounds}</span>${input}</label>`;
+  return html`<label class="field"><span>${label}${bounds}</span>${input}${help}</label>`;
 }
 
 /** `bot` is {agent, settings} or {level}, with the key of its `team`. */

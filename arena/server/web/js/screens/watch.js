@@ -1,11 +1,14 @@
 // Things to watch: two AIs, live matches, and replays from disk.
 import { html, useState } from "../../vendor/preact.js";
 import { call } from "../net.js";
-import { tempo } from "../store.js";
-import { FileButton, Icon, Waiting, attempt, go, useLoad, useTitle } from "../ui.js";
-import { History, LiveMatches, useLobby } from "./lists.js";
+import { Form } from "../send.js";
+import { FileButton, go, Icon, useLiveLoad, useTitle, Waiting } from "../ui.js";
+import { FinishedExhibitions, History, LiveMatches, useLobby } from "./lists.js";
 import { openedFile } from "./replays.js";
-import { BotPicker, MapPicker, loadChoices, mapToSend, teamToSend } from "./setup.js";
+import { BotPicker, loadChoices, MapPicker, mapToSend, teamToSend } from "./setup.js";
+
+// Quicker than any speed but instant, so that the watcher's own Speed sets the pace throughout.
+const PACE = 0.15;
 
 function Exhibition({ choices }) {
   const usual = (name) => ({
@@ -13,17 +16,16 @@ function Exhibition({ choices }) {
     team: "",
   });
   const [bots, setBots] = useState([usual("tree"), usual("mlp")]);
-  const start = attempt(async (event) => {
-    event.preventDefault();
+  const start = async () => {
     const sides = bots.map((bot) => ({ ...bot, team: teamToSend(choices, bot.team) }));
     const { match } = await call("match:exhibit", {
       bots: sides,
       map: mapToSend(choices),
-      pace: Math.max(0.1, 0.7 * tempo()),
+      pace: PACE,
     });
     go(`/match/${match}`);
-  });
-  return html`<form class="panel stack" onSubmit=${start}>
+  };
+  return html`<${Form} class="panel stack" work=${start} kind="primary large" button=${html`<${Icon} name="swords" />Start the match`}>
     <h2><${Icon} name="bot" />Two AIs</h2>
     <div class="pickers">
       ${["Blue", "Red"].map(
@@ -33,14 +35,13 @@ function Exhibition({ choices }) {
       )}
     </div>
     <${MapPicker} choices=${choices} />
-    <button class="primary large"><${Icon} name="swords" />Start the match</button>
-  </form>`;
+  <//>`;
 }
 
 export default function Watch() {
   useTitle("Watch");
   const lobby = useLobby();
-  const { data: choices, error } = useLoad(loadChoices, []);
+  const { data: choices, error } = useLiveLoad(loadChoices, []);
   if (!choices) return html`<${Waiting} error=${error} />`;
   function open(file) {
     openedFile.set(file);
@@ -53,8 +54,9 @@ export default function Watch() {
       <${Exhibition} choices=${choices} />
       <div class="stack">
         <section class="panel"><h2><${Icon} name="swords" />Live matches</h2><${LiveMatches} lobby=${lobby} /></section>
+        <section class="panel"><h2><${Icon} name="bot" />Finished AI matches</h2><${FinishedExhibitions} lobby=${lobby} /></section>
         <section class="panel">
-          <h2><${Icon} name="end_turn" />Replays</h2>
+          <h2><${Icon} name="end_turn" />Your replays</h2>
           <${History} />
           <${FileButton} onFile=${open}>Open a replay file<//>
         </section>
