@@ -83,7 +83,7 @@ def test_a_password_changed_elsewhere_during_a_match_is_said(visit, expect):
     elsewhere.call("account:password", {"old": PASSWORD, "new": PASSWORD * 2})
     expect(player.page.get_by_role("region", name="Change of account")).to_contain_text("logged out")
     expect(player.page.locator(".controls")).to_contain_text("Watching")
-    assert "Your turn" not in player.page.title()
+    expect(player.page).not_to_have_title(re.compile("Your turn"))
 
 
 def test_a_search_shows_in_every_tab_ends_in_every_tab_and_outlasts_a_cut(visit, expect, relay):
