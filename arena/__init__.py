@@ -8,29 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arena.abilities.descriptions import describe_ability, describe_effect
-    from arena.abilities.loading import load_rules, rules_from_json
-    from arena.abilities.rulesets import describe_ruleset
     from arena.ai.agent import Agent
     from arena.ai.registry import make_agent
     from arena.api import Batch, check_team, load_position, load_view, new_battle, playouts, warm_up
+    from arena.content.rules import load_rules, rules_from_json
+    from arena.content.rulesets import describe_ruleset
     from arena.engine.actions import Action
     from arena.engine.battle import Battle, View
     from arena.engine.refusals import IllegalActionError, Refusal
-    from arena.engine.rules import Rules
     from arena.engine.standing import Result
+    from arena.engine.state.rule_set import Rules
     from arena.errors import ArenaError, DataError
 
 _HOMES = {
     "abilities.descriptions": ("describe_ability", "describe_effect"),
-    "abilities.loading": ("load_rules", "rules_from_json"),
-    "abilities.rulesets": ("describe_ruleset",),
     "ai.agent": ("Agent",),
     "ai.registry": ("make_agent",),
     "api": ("Batch", "check_team", "load_position", "load_view", "new_battle", "playouts", "warm_up"),
+    "content.rules": ("load_rules", "rules_from_json"),
+    "content.rulesets": ("describe_ruleset",),
     "engine.actions": ("Action",),
     "engine.battle": ("Battle", "View"),
     "engine.refusals": ("IllegalActionError", "Refusal"),
-    "engine.rules": ("Rules",),
+    "engine.state.rule_set": ("Rules",),
     "engine.standing": ("Result",),
     "errors": ("ArenaError", "DataError"),
 }

@@ -3,20 +3,20 @@
 import os
 from typing import Any
 
-from arena.abilities import teams as building
-from arena.abilities.loading import default_rules
-from arena.abilities.positions import battle_from_json, view_from_json
-from arena.abilities.setups import Teams, Walls, make_setup
+from arena.content import teams as building
+from arena.content.positions import battle_from_json, view_from_json
+from arena.content.rules import default_rules
+from arena.content.setups import Teams, Walls, make_setup
 from arena.engine import batch
 from arena.engine.battle import Battle, View
-from arena.engine.dice import derive_seed
 from arena.engine.playouts import Playouts, run_playouts
-from arena.engine.rules import Rules
-from arena.engine.setup import deal_one
-from arena.engine.state import BATTLE, Array
-from arena.engine.threads import thread_count
+from arena.engine.rules.dice import derive_seed
+from arena.engine.rules.setup import deal_one
+from arena.engine.state.records import BATTLE, Array
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import read_json
+from arena.jit.threads import thread_count
 from arena.numbers import takes_plain
 
 MAX_BATCH = 1_000_000

@@ -13,27 +13,27 @@ from typing import Any
 
 import numpy as np
 
-from arena.abilities.setups import Teams, Walls
 from arena.ai.registry import AgentChoice, agent_maker
 from arena.api import Batch
-from arena.engine.action_ids import id_count, legal_by_id
+from arena.content.setups import Teams, Walls
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
-from arena.engine.dice import derive_seed
-from arena.engine.encoding import encode
-from arena.engine.features import FEATURE_COUNT
-from arena.engine.picture import draw_picture
+from arena.engine.drawing.pixels import draw_picture
+from arena.engine.observation.action_ids import id_count, legal_by_id
+from arena.engine.observation.encoding import encode
+from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.playouts import MAX_TURNS
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
 from arena.engine.standing import Result
-from arena.engine.state import Array
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.state.records import Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.errors import ArenaError, DataError, MissingExtraError
 from arena.files import FilePath
-from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
 from arena.league.players import is_shipped
 from arena.numbers import plain
+from arena.workers.chance import BotChance
 
 try:
     import gymnasium

@@ -12,14 +12,14 @@ import sys
 from pathlib import Path
 
 import arena
-from arena.abilities.teams import save_team
-from arena.engine.dice import derive_seed
+from arena.content.teams import save_team
+from arena.engine.rules.dice import derive_seed
 from arena.league.balance.battles import Study
 from arena.league.balance.summary import summarise
-from arena.league.executor import Crew
 from arena.league.match import play_match
 from arena.league.tally import Tally
 from arena.league.teams.field import Field, Team, try_team
+from arena.workers.executor import Crew
 
 RUNAWAY = str(Path(__file__).parents[1] / "examples" / "runaway_bot.py")
 GREEDY = "--agent greedy --opponent greedy"

@@ -10,9 +10,9 @@ from collections import defaultdict
 import numpy as np
 
 import arena
-from arena.engine.dice import derive_seed
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.vocabulary import CONTROL
 from arena.engine.terrain.maps import STYLES, make_map
-from arena.engine.vocabulary import CONTROL
 from arena.league.match import play_battle
 from arena.league.tally import Z_95, Tally
 

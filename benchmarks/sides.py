@@ -4,9 +4,9 @@ python benchmarks/sides.py
 """
 
 import arena
-from arena.league.executor import run_jobs
 from arena.league.match import play_battle
 from arena.league.tally import Tally
+from arena.workers.executor import run_jobs
 
 GAMES = 2000
 _JOB = 50

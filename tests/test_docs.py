@@ -11,9 +11,9 @@ import pytest
 import typer
 
 import arena
-from arena.abilities.map_files import read_map
 from arena.ai.tactician.weights import load_weights
 from arena.cli import commands_loaded
+from arena.content.maps import read_map
 from tests.browser import rig
 
 ROOT = Path(__file__).parents[1]

@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 
 import arena
 from arena.ai.mlp import encode
-from arena.engine.action_ids import ACTION_IDS, legal_by_id
+from arena.engine.observation.action_ids import ACTION_IDS, legal_by_id
 from arena.env import aec_env, gym_env, observe, vector_env
 
 

@@ -10,10 +10,10 @@ from arena.training.pairs import read_pairs
 
 import arena
 from arena.abilities.loading import DATA
-from arena.abilities.map_files import read_map
 from arena.ai.fsm import load_machine
-from arena.ai.samples import read_samples
+from arena.ai.learning.samples import read_samples
 from arena.ai.tactician.weights import load_weights
+from arena.content.maps import read_map
 from arena.league.replay import Replay
 
 STORED = Path(__file__).parent / "stored"

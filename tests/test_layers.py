@@ -10,11 +10,13 @@ import arena
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"errors", "files", "lines", "numbers", "outputs"},
+    {"errors", "files", "lines", "numbers", "outputs", "checking", "jit"},
     {"engine"},
     {"abilities"},
+    {"content"},
     {"api"},
     {"ai"},
+    {"workers"},
     {"league", "env", "client"},
     {"server", "training"},
     {"cli"},
@@ -25,6 +27,11 @@ HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 def sources(part):
     place = ROOT / part if part == "training" else ROOT / "arena" / part
     return sorted(place.rglob("*.py")) or [place.with_suffix(".py")]
+
+
+def module_name(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(["arena"] * (parts[0] == "training") + [part for part in parts if part != "__init__"])
 
 
 def imports(path):
@@ -49,8 +56,8 @@ def test_a_layer_imports_only_from_those_before_it(part):
     assert not {"server", "training"} <= used | {part} or part == "cli"
 
 
-def test_the_servers_modules_import_each_other_in_no_circle():
-    names = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in sources("server")}
+def test_no_modules_import_each_other_in_a_circle():
+    names = {module_name(path): path for part in HEIGHT for path in sources(part)}
     used = {
         name: {one if one in names else one.rpartition(".")[0] for one in imports(path)} & set(names)
         for name, path in names.items()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.ai.samples import Pair, Sample, read_samples
+from arena.ai.learning.samples import Pair, Sample, read_samples
 from arena.league.replay import Replay
 from arena.training import dataset, mlp, selfplay, value
 

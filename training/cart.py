@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from arena.ai.weights import save_weights
-from arena.engine.features import FEATURE_NAMES
+from arena.ai.learning.weights import save_weights
+from arena.engine.observation.features import FEATURE_NAMES
 from arena.errors import MissingExtraError
 
 from .dataset import Dataset

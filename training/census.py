@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.ai.samples import Pair, Sample, wanted_scores
-from arena.engine.vocabulary import BEHAVIOUR_NAMES
-from arena.league.sample_files import map_samples
+from arena.ai.learning.samples import Pair, Sample, wanted_scores
+from arena.engine.state.vocabulary import BEHAVIOUR_NAMES
+from arena.workers.sample_files import map_samples
 
 NO_BEHAVIOUR = "none"
 

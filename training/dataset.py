@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.abilities.loading import default_rules
+from arena.ai.learning.samples import Pair, Sample
 from arena.ai.mlp import encode
 from arena.ai.mlp.matcher import class_table
-from arena.ai.samples import Pair, Sample
-from arena.engine.dice import derive_seed
-from arena.engine.features import FEATURE_COUNT
-from arena.engine.rules import Rules
-from arena.engine.state import Array
-from arena.engine.vocabulary import BEHAVIOURS
+from arena.content.rules import default_rules, rules_from_text
+from arena.engine.observation.features import FEATURE_COUNT
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import BEHAVIOURS
 from arena.errors import DataError
-from arena.league.conditions import rules_from_text
-from arena.league.sample_files import map_samples
+from arena.workers.sample_files import map_samples
 
 from .pairs import read_pairs
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from arena.ai.machines import Arrow, Machine
-from arena.engine.state import Array
+from arena.engine.state.records import Array
 from arena.errors import DataError
 
 # Given the machines and a seed: at [i, j], what machine i earns against machine j.

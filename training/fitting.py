@@ -16,8 +16,8 @@ from arena.ai.mlp.perceptron import Perceptron  # first, since it names the extr
 import safetensors.torch
 import torch
 
-from arena.engine.dice import derive_seed
-from arena.engine.state import Array
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import Array
 from arena.errors import DataError
 from arena.outputs import write_output
 

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.abilities.map_files import MapChoice, walls_for
-from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
 from arena.ai.fsm import INPUT_NAMES, FsmAgent
 from arena.ai.machines import Machine
 from arena.ai.random_agent import RandomAgent
 from arena.api import new_battle
+from arena.content.maps import MapChoice, walls_for
+from arena.content.setups import Teams
 from arena.engine.battle import Battle
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
-from arena.engine.state import Array
-from arena.engine.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
 from arena.league import report
 from arena.league.match import play_battle
 from arena.league.tally import Tally

@@ -8,23 +8,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
+from arena.ai.learning.samples import Sample, open_samples, to_lines
 from arena.ai.registry import AgentChoice, make_agent
-from arena.ai.samples import Sample, open_samples, to_lines
+from arena.content.setups import Teams
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
-from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
-from arena.league.executor import run_jobs
 from arena.league.match import play_battle
 from arena.league.players import Player, blaming, trusted
 from arena.league.replay import Replay
 from arena.lines import is_gzip, pack, unpack
 from arena.numbers import plain
+from arena.workers.chance import BotChance
+from arena.workers.executor import run_jobs
 
 _SAMPLES_PER_JOB = 2000
 _REPLAYS_PER_JOB = 10

@@ -4,8 +4,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 
 from . import cart, mlp
 from .dataset import Dataset, joined, load_dataset

@@ -12,8 +12,8 @@ import torch
 
 from arena.ai.mlp.agent import HIDDEN, save_mlp
 from arena.ai.mlp.perceptron import Perceptron
-from arena.engine.state import Array
-from arena.engine.vocabulary import BEHAVIOUR_NAMES
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import BEHAVIOUR_NAMES
 
 from .dataset import MAX_CLASSES, Dataset, split_by_battle
 from .whitening import Whitening

@@ -9,11 +9,11 @@ import orjson
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from arena.abilities.checking import check
+from arena.ai.learning.samples import Pair, Sample, Share, open_samples, read_samples, to_lines, wanted_scores
 from arena.ai.mlp import encode
-from arena.ai.samples import Pair, Sample, Share, open_samples, read_samples, to_lines, wanted_scores
-from arena.engine.features import FEATURE_COUNT
-from arena.engine.vocabulary import BEHAVIOURS
+from arena.checking import check
+from arena.engine.observation.features import FEATURE_COUNT
+from arena.engine.state.vocabulary import BEHAVIOURS
 from arena.errors import DataError
 from arena.files import LARGE, read_json
 from arena.outputs import Kind, claim, write_output

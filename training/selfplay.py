@@ -14,19 +14,19 @@ from .value import Games, ValueModule, learn
 import numpy as np
 from pydantic import Field, model_validator
 
-from arena.abilities.checking import Model, check
-from arena.abilities.loading import default_rules, load_rules
-from arena.abilities.rulesets import CLASSIC
 from arena.ai.champion.selfplay import Recording
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.checking import Model, check
+from arena.content.rules import default_rules, load_rules
+from arena.content.rulesets import CLASSIC
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import LARGE, read_json, write_whole
 from arena.league.contest.ratings import rate
-from arena.league.executor import run_jobs
 from arena.league.report import Estimate, line_chart, page, section, table
 from arena.league.tally import Tally
+from arena.workers.executor import run_jobs
 
 from .fitting import pick_device
 from .sparring import Bout, play_bout

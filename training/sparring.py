@@ -6,9 +6,9 @@ from typing import NamedTuple
 from arena.ai.champion.selfplay import Recording, Table
 from arena.ai.champion.value import ValueNetwork
 from arena.api import new_battle
-from arena.engine.dice import derive_seed
+from arena.content.rules import rules_from_text
+from arena.engine.rules.dice import derive_seed
 from arena.engine.terrain.maps import CLASSIC, STYLES, make_map
-from arena.league.conditions import rules_from_text
 
 GAMES_PER_JOB = 50
 # Cycles whose lengths share no factor, so that every kind of team meets every kind of map.

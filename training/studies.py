@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.league.match import play_match
 from arena.league.tally import Tally
 

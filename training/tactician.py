@@ -12,11 +12,11 @@ import numpy as np
 
 from arena.ai.tactician.agent import TacticianAgent
 from arena.ai.tactician.weights import Weights
-from arena.engine.dice import derive_seed
-from arena.engine.state import Array
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import Array
 from arena.league.conditions import Conditions
-from arena.league.executor import run_jobs
 from arena.league.match import play_battle
+from arena.workers.executor import run_jobs
 
 _NAMES = tuple(Weights.model_fields)
 _CEILINGS = [field.metadata[-1].le for field in Weights.model_fields.values()]

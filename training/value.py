@@ -15,8 +15,8 @@ from arena.ai.champion.features import FEATURE_COUNT, FEATURE_NAMES
 from arena.ai.champion.selfplay import Recording
 from arena.ai.champion.value import HEAD_SIZES, MARGIN, RESULT, UNIT_SIZES, ValueNetwork
 from arena.ai.mlp.perceptron import Perceptron
-from arena.engine.state import Array
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.files import write_whole
 
 _ALIVE = FEATURE_NAMES.index("alive")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ai.network import Network
-from arena.engine.state import Array
+from arena.ai.learning.network import Network
+from arena.engine.state.records import Array
 
 _ROWS = 20_000  # at a time, and to measure the spread on
 _FLOOR = 1e-3  # added to each variance, which bounds the stretch

@@ -3,7 +3,6 @@
 from typing import Any
 
 from arena.abilities import schema
-from arena.abilities.checking import at, known
 from arena.abilities.formulas import linear, whole
 from arena.abilities.gist import ability_gist, pulse_gist
 from arena.abilities.step_compiler import (
@@ -14,9 +13,10 @@ from arena.abilities.step_compiler import (
     StepCompiler,
     all_steps,
 )
-from arena.engine import vocabulary as words
-from arena.engine.state import SIDE, Array
-from arena.engine.vocabulary import NONE, RANKS
+from arena.checking import at, known
+from arena.engine.state import vocabulary as words
+from arena.engine.state.records import SIDE, Array
+from arena.engine.state.vocabulary import NONE, RANKS
 from arena.errors import DataError
 
 MAX_COST = 100_000

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.abilities import schema
-from arena.abilities.checking import known
 from arena.abilities.compiler import target_at
 from arena.abilities.formulas import Formula, linear
 from arena.abilities.step_compiler import EFFECT_VARIABLES, read_condition, read_selector
-from arena.engine.rules import Rules
-from arena.engine.vocabulary import RANKS
+from arena.checking import known
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import RANKS
 from arena.errors import DataError
 from arena.numbers import takes_plain
 

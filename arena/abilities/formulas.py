@@ -5,7 +5,7 @@ import functools
 from collections.abc import Collection
 from typing import NamedTuple, TypeAlias
 
-from arena.abilities.checking import known
+from arena.checking import known
 from arena.errors import DataError
 
 Formula: TypeAlias = float | str | list[float | str]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from arena.abilities import schema
 from arena.abilities.formulas import Formula, linear
 from arena.abilities.step_compiler import EFFECT_VARIABLES, all_steps, read_condition, read_selector
-from arena.engine.state import SIDE
-from arena.engine.vocabulary import NONE
+from arena.engine.state.records import SIDE
+from arena.engine.state.vocabulary import NONE
 
 # Middling values for what only a position can tell.
 _TYPICAL = {

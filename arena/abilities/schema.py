@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
 
 from arena.abilities import formulas
-from arena.abilities.checking import AnyCase, Id, Model, Title, as_id
-from arena.engine import tables
-from arena.engine.vocabulary import (
+from arena.checking import AnyCase, Id, Model, Title, as_id
+from arena.engine.state import tables
+from arena.engine.state.vocabulary import (
     BEHAVIOUR_NAMES,
     EFFECT_CLASSES,
     POOL_NAMES,

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from arena.abilities import schema
-from arena.abilities.checking import at, known
 from arena.abilities.formulas import Formula, call, fold, linear
-from arena.engine import vocabulary as words
-from arena.engine.tables import MAX_STEPS
-from arena.engine.vocabulary import NONE, RANKS
+from arena.checking import at, known
+from arena.engine.state import vocabulary as words
+from arena.engine.state.tables import MAX_STEPS
+from arena.engine.state.vocabulary import NONE, RANKS
 from arena.errors import DataError
 
 SUBJECT_VARIABLES = ("max_health", "max_mana", "max_energy", "cooldown_total", "effect_count")

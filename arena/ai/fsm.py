@@ -8,18 +8,17 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from arena.abilities.checking import AnyCase, Model, at, check, known
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation, choices
 from arena.ai.machines import Arrow, Machine, state_name
 from arena.ai.mlp.matcher import Matcher, class_table
+from arena.checking import AnyCase, Model, at, check, known
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.behaviours import best_ranges, gap, known_cell
-from arena.engine.kernel import entry, kernel
-from arena.engine.state import NOWHERE, Array, State, Unit, record
-from arena.engine.tables import Tables
-from arena.engine.vocabulary import (
+from arena.engine.observation.behaviours import best_ranges, gap, known_cell
+from arena.engine.state.records import NOWHERE, Array, State, Unit, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import (
     BEHAVIOUR_NAMES,
     BEHAVIOURS,
     DEFENSIVE_MOVE,
@@ -30,6 +29,7 @@ from arena.engine.vocabulary import (
 )
 from arena.errors import DataError
 from arena.files import FilePath, read_json
+from arena.jit.kernel import entry, kernel
 from arena.outputs import write_output
 
 INPUT_NAMES = (*BEHAVIOUR_NAMES, "idle")

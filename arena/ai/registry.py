@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, TypeAlias, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from arena.abilities.checking import check, known
 from arena.ai.agent import Agent
 from arena.ai.bot_files import BotFile, load_bot_file
+from arena.checking import check, known
 from arena.errors import ArenaError, DataError
 from arena.files import FilePath
 from arena.numbers import plain

@@ -5,22 +5,22 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from arena.engine.action_ids import fill_ids, id_count
 from arena.engine.battle import Battle
-from arena.engine.encoding import encode_battle
-from arena.engine.features import FEATURE_COUNT, FEATURES
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import Uses, legal_uses
-from arena.engine.play import play
-from arena.engine.prefetch import prefetch
+from arena.engine.observation.action_ids import fill_ids, id_count
+from arena.engine.observation.encoding import encode_battle
+from arena.engine.observation.features import FEATURE_COUNT, FEATURES
 from arena.engine.refusals import IllegalActionError, Refusal
-from arena.engine.rules import Rules
-from arena.engine.setup import Setup, deal
-from arena.engine.state import BATTLE, Array, new_state, record
-from arena.engine.tables import Tables
-from arena.engine.threads import in_threads
-from arena.engine.vocabulary import NONE, ONGOING, TEAM_SIZE
-from arena.engine.work import Work, new_work
+from arena.engine.rules.legality import Uses, legal_uses
+from arena.engine.rules.play import play
+from arena.engine.rules.setup import Setup, deal
+from arena.engine.state.records import BATTLE, Array, new_state, record
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import NONE, ONGOING, TEAM_SIZE
+from arena.engine.state.work import Work, new_work
+from arena.jit.kernel import kernel, long_entry
+from arena.jit.prefetch import prefetch
+from arena.jit.threads import in_threads
 
 # Below this, waking a thread costs more than it saves.
 _BATTLES_PER_THREAD = 512

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from arena.engine.actions import Action
-from arena.engine.desk import this_thread
-from arena.engine.dice import derive_seed
+from arena.engine.forecast.preview import Preview, preview
+from arena.engine.forecast.reliance import MOVING, reliance_of
 from arena.engine.log import Events
-from arena.engine.position import to_position, unit_json
-from arena.engine.preview import Preview, preview
 from arena.engine.refusals import IllegalActionError, Refusal, explain
-from arena.engine.reliance import MOVING, reliance_of
-from arena.engine.rules import Rules
-from arena.engine.secrecy import guess_one
+from arena.engine.rules.dice import derive_seed
+from arena.engine.rules.secrecy import guess_one
+from arena.engine.scratch import this_thread
 from arena.engine.standing import Standing
-from arena.engine.state import BATTLE
-from arena.engine.units import UNIT_PARTS, UnitInfo
-from arena.engine.vocabulary import FREE_MANA, RANKS, SPECTATOR
-from arena.engine.work import FAIR
+from arena.engine.state.position import to_position, unit_json
+from arena.engine.state.records import BATTLE
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.units import UNIT_PARTS, UnitInfo
+from arena.engine.state.vocabulary import FREE_MANA, RANKS, SPECTATOR
+from arena.engine.state.work import FAIR
 from arena.errors import DataError
 from arena.numbers import plain
 
@@ -38,7 +38,7 @@ class Battle(Standing):
     def legal_actions(self) -> list[Action]:
         """Moves, abilities aimed at a cell, the others slot by slot, then end turn; none once the battle is over."""
         legal, self._legal = self._legal, None  # the list that `play` made is the caller's to keep
-        return legal or this_thread.desk.legal_actions(self.state, self.rules)
+        return legal or this_thread.scratch.legal_actions(self.state, self.rules)
 
     def play(self, action: Action, roll: float | None = None) -> Events:
         """Carry out an action of the unit to act. `roll`, in [0, 1), pins every draw."""
@@ -46,16 +46,16 @@ class Battle(Standing):
             roll = FAIR
         elif not 0 <= (roll := float(roll)) < 1:
             raise DataError(f"roll must be at least 0 and below 1, not {roll}")
-        rules, desk = self.rules, this_thread.desk
+        rules, scratch = self.rules, this_thread.scratch
         try:
             code = rules.codes[action]
         except (KeyError, TypeError):
             raise self._refusal(action) from None
         before = bytes(self.memory)
-        count = desk.advance(self.state, rules.tables, desk.work, code, roll)
+        count = scratch.advance(self.state, rules.tables, scratch.work, code, roll)
         if count < 0:
             raise self._refusal(action)
-        self._legal = [*map(rules.action_at, desk.codes[:count])]
+        self._legal = [*map(rules.action_at, scratch.codes[:count])]
         return Events((before, rules, code, roll))
 
     def _refusal(self, action: Action) -> IllegalActionError:
@@ -68,7 +68,7 @@ class Battle(Standing):
         if (team := plain(team)) not in (0, 1, None):
             raise DataError(f"team must be 0, 1 or None, not {team!r}")
         view = View(self.memory, self.rules, team)
-        this_thread.desk.conceal(view.state, SPECTATOR if team is None else team)
+        this_thread.scratch.conceal(view.state, SPECTATOR if team is None else team)
         return view
 
     def copy(self) -> "Battle":
@@ -114,7 +114,9 @@ class View(Standing):
 
     def legal_actions(self) -> list[Action]:
         """As `Battle.legal_actions`, but none while this team waits."""
-        return this_thread.desk.legal_actions(self.state, self.rules) if self.team == self.team_to_act else []
+        return (
+            this_thread.scratch.legal_actions(self.state, self.rules) if self.team == self.team_to_act else []
+        )
 
     def refusal(self, action: Action) -> IllegalActionError | None:
         """Why the action is illegal, or None if it is legal."""

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from arena.engine import events, work
-from arena.engine.desk import this_thread
+from arena.engine import events
 from arena.engine.events import Event
-from arena.engine.rules import Rules
+from arena.engine.scratch import this_thread
 from arena.engine.standing import Result
-from arena.engine.state import SIDE, new_state
-from arena.engine.units import unit_name
-from arena.engine.vocabulary import (
+from arena.engine.state import work
+from arena.engine.state.records import SIDE, new_state
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.units import unit_name
+from arena.engine.state.vocabulary import (
     INVISIBLE,
     NONE,
     POOL_NAMES,
@@ -59,7 +60,7 @@ class Events(Sequence[Event]):
         if not hasattr(self, "_played"):
             before, rules, code, roll = self._cause
             state = new_state(before)
-            raw = this_thread.desk.log(state, rules, code, roll)
+            raw = this_thread.scratch.log(state, rules, code, roll)
             roles = state["units"]["role"][0].tolist()
             names = [unit_name(rules.role_ids[role], index) for index, role in enumerate(roles)]
             decoded = [_decode(rules, names, entry) for entry in raw]

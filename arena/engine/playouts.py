@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.engine.dice import draw_below
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import list_legal
-from arena.engine.play import play
-from arena.engine.rules import Rules
-from arena.engine.setup import deal
-from arena.engine.state import Array, State, new_state
-from arena.engine.tables import Tables
-from arena.engine.threads import in_threads
-from arena.engine.vocabulary import ONGOING
-from arena.engine.work import Work, new_work
+from arena.engine.rules.dice import draw_below
+from arena.engine.rules.legality import list_legal
+from arena.engine.rules.play import play
+from arena.engine.rules.setup import deal
+from arena.engine.state.records import Array, State, new_state
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import ONGOING
+from arena.engine.state.work import Work, new_work
+from arena.jit.kernel import kernel, long_entry
+from arena.jit.threads import in_threads
 
 # Random play may never end a battle that has no turn limit, so it is cut off here and counts as a draw.
 MAX_TURNS = 10_000

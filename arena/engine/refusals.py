@@ -3,14 +3,14 @@
 from enum import StrEnum
 from typing import Any
 
-from arena.engine import legality
 from arena.engine.actions import Action
-from arena.engine.desk import this_thread
+from arena.engine.rules import legality
+from arena.engine.scratch import this_thread
 from arena.engine.standing import Standing
-from arena.engine.state import SIDE, new_state
-from arena.engine.units import UnitInfo
-from arena.engine.vocabulary import END_TURN, RANKS, TARGET_NAMES, UNITS
-from arena.engine.work import FAIR
+from arena.engine.state.records import SIDE, new_state
+from arena.engine.state.units import UnitInfo
+from arena.engine.state.vocabulary import END_TURN, RANKS, TARGET_NAMES, UNITS
+from arena.engine.state.work import FAIR
 from arena.errors import ArenaError
 
 
@@ -82,8 +82,8 @@ def explain(view: Standing, action: Any) -> IllegalActionError | None:
     """The error for an action of the unit to act, or None if it is legal."""
     rules = view.rules
     code = rules.codes.get(action) if isinstance(action, Action) and _is_hashable(action) else None
-    desk = this_thread.desk
-    refused = -desk.advance(new_state(view.memory), rules.tables, desk.work, code or END_TURN, FAIR)
+    scratch = this_thread.scratch
+    refused = -scratch.advance(new_state(view.memory), rules.tables, scratch.work, code or END_TURN, FAIR)
     if refused > 0:
         reason, words = _WORDS[refused]
         return IllegalActionError(reason, words.format(**_details(view, action)) if code else words)

@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from arena.engine.actions import Cell
-from arena.engine.drawing import draw_board
-from arena.engine.position import walls_of
-from arena.engine.pressure import Pressure, pressure_at
-from arena.engine.rules import Rules
-from arena.engine.state import BATTLE, SIDE, Array
-from arena.engine.units import UNIT_PARTS, UnitInfo, offset
-from arena.engine.vocabulary import NONE, REASON_NAMES, STUNNED, TEAM_SIZE
+from arena.engine.drawing.text import draw_board
+from arena.engine.rules.pressure import Pressure, pressure_at
+from arena.engine.state.position import walls_of
+from arena.engine.state.records import BATTLE, SIDE, Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.units import UNIT_PARTS, UnitInfo, offset
+from arena.engine.state.vocabulary import NONE, REASON_NAMES, STUNNED, TEAM_SIZE
 
 
 class Result(NamedTuple):

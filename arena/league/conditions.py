@@ -4,27 +4,21 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from arena.abilities.checking import Model, as_id, at, check, known
-from arena.abilities.loading import default_rules, load_rules, rules_from_json
-from arena.abilities.map_files import MapChoice, resolve_map, walls_for
-from arena.abilities.rulesets import DEFAULT
-from arena.abilities.setups import Teams, resolve_teams
 from arena.api import new_battle
+from arena.checking import Model, as_id, at, check, known
+from arena.content.maps import MapChoice, resolve_map, walls_for
+from arena.content.rules import default_rules, load_rules, rules_from_text
+from arena.content.rulesets import DEFAULT
+from arena.content.setups import Teams, resolve_teams
 from arena.engine.battle import Battle
-from arena.engine.rules import Rules
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import FilePath
 
 STANDARD = "standard"
 _SETTING = re.compile(r"(?:^|,)\s*([A-Za-z_-]+)\s*=")
-
-
-@lru_cache(maxsize=32)
-def rules_from_text(text: str) -> Rules:
-    return rules_from_json(json.loads(text))
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.league.conditions import Conditions
-from arena.league.isolation.pool import hosts
+from arena.league.hosts import hosts
 from arena.league.match import Game, Pairing, Thinking
 from arena.league.players import Limits, Player, player_of
 from arena.league.tally import Tally

@@ -8,28 +8,28 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from arena.abilities.setups import Teams
 from arena.ai.agent import Agent
 from arena.ai.registry import AgentChoice
+from arena.content.setups import Teams
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
-from arena.engine.dice import derive_seed
 from arena.engine.playouts import MAX_TURNS
 from arena.engine.refusals import IllegalActionError
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
 from arena.engine.standing import Result
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import FilePath
-from arena.league.chance import BotChance
 from arena.league.conditions import Conditions
-from arena.league.executor import WorkerError, run_jobs
-from arena.league.forfeit import BotError, Forfeit, ForfeitError, without_paths
-from arena.league.isolation.pool import hosts
+from arena.league.hosts import hosts
 from arena.league.players import Player, is_shipped, trusted
 from arena.league.replay import Replay
 from arena.league.tally import Tally
 from arena.numbers import plain
 from arena.outputs import claim_folder
+from arena.workers.chance import BotChance
+from arena.workers.executor import WorkerError, run_jobs
+from arena.workers.forfeit import BotError, Forfeit, ForfeitError, without_paths
 
 
 def play_battle(battle: Battle, agents: Sequence[Agent]) -> Iterator[Action]:

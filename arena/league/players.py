@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from arena.abilities.checking import as_id, known
 from arena.abilities.loading import DATA
 from arena.ai.agent import Agent
 from arena.ai.fingerprint import fingerprint
@@ -26,25 +25,14 @@ from arena.ai.registry import (
     make_agent,
     split_spec,
 )
+from arena.checking import as_id, known
 from arena.errors import ArenaError, DataError
-from arena.league.executor import WorkerError
-from arena.league.forfeit import BotError, Forfeit, printable
 from arena.league.submissions import Entrant, find_bots
+from arena.workers.executor import WorkerError
+from arena.workers.forfeit import BotError, Forfeit, printable
+from arena.workers.forfeit import Limits as Limits
 
 _FILE_OPTIONS = ("weights", "machine")
-
-
-@dataclass(frozen=True)
-class Limits:
-    """Seconds on the wall clock for a decision and for loading, and resident memory."""
-
-    seconds: float = 1.0
-    megabytes: float = 1024
-    load_seconds: float = 30.0
-
-    def __post_init__(self) -> None:
-        if not all(limit > 0 for limit in vars(self).values()):
-            raise DataError("limits on time and memory must be above 0")
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from arena.abilities.checking import AnyCase, Model, at, check
-from arena.abilities.loading import rules_around, rules_needed
-from arena.abilities.positions import battle_from_json
+from arena.checking import AnyCase, Model, at, check
+from arena.content.positions import battle_from_json
+from arena.content.rules import rules_around, rules_needed
 from arena.engine.actions import Action
 from arena.engine.battle import Battle
 from arena.engine.log import Events
 from arena.engine.refusals import IllegalActionError
-from arena.engine.rules import Rules
 from arena.engine.standing import Result
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import FilePath, read_json
 from arena.numbers import plain

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.abilities.checking import as_id
 from arena.ai.registry import AGENTS, is_source
+from arena.checking import as_id
 from arena.errors import DataError
 from arena.outputs import is_generated
 

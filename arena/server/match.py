@@ -10,7 +10,7 @@ import orjson
 from sqlalchemy import Row
 
 import arena
-from arena.engine.position import unit_json
+from arena.engine.state.position import unit_json
 from arena.server.store.matches import Stored, result_json, seat_json
 from arena.server.store.moves import Cause, Move
 

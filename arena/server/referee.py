@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 import arena
-from arena.abilities.loading import stored_rules
+from arena.content.rules import stored_rules
 from arena.server import metrics
 from arena.server.background import Background
 from arena.server.bots import Bots

@@ -8,8 +8,8 @@ from typing import Any
 
 import arena
 from arena.ai import registry
-from arena.league.conditions import rules_from_text
-from arena.league.isolation.pool import Lesson
+from arena.content.rules import rules_from_text
+from arena.workers.isolation.link import Lesson
 
 # By digest, so that a job need not carry them.
 RULES: dict[str, arena.Rules] = {}

@@ -15,12 +15,12 @@ from typing import NamedTuple, TypeVar
 from aiohttp import web
 
 from arena.errors import ArenaError
-from arena.league.forfeit import ForfeitError
-from arena.league.isolation.host import CAN_FORK
-from arena.league.isolation.pool import Lesson, Nursery
-from arena.league.isolation.worker import WorkerProcess
 from arena.server import metrics
 from arena.server.door import is_loopback
+from arena.workers.forfeit import ForfeitError
+from arena.workers.isolation.host import CAN_FORK
+from arena.workers.isolation.link import Lesson, Nursery
+from arena.workers.isolation.worker import WorkerProcess
 
 T = TypeVar("T")
 

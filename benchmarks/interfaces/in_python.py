@@ -112,7 +112,7 @@ def generate(given: Inputs, size: int) -> None:
 
 
 def count(given: Inputs, _: int) -> None:
-    from arena.ai.samples import read_samples
+    from arena.ai.learning.samples import read_samples
 
     sum(1 for _ in read_samples(given.samples))
 

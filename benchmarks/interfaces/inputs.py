@@ -13,7 +13,7 @@ from arena.training.generation import generate
 
 import arena
 from arena.abilities.loading import DATA
-from arena.abilities.teams import open_abilities
+from arena.content.teams import open_abilities
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
 from arena.server.referee import END_TURN

@@ -129,8 +129,8 @@ def test_the_evident_bot_plays(write, files, name):
 
 
 def test_a_users_kernel_is_compiled_again_when_one_beside_it_is_edited(write):
-    code = "from arena.engine.kernel import entry\nfrom helper import inner\n@entry\ndef outer():\n    return inner()\n"
-    helper = "from arena.engine.kernel import kernel\nfrom deeper import SIZE\n@kernel\ndef inner():\n    return SIZE\n"
+    code = "from arena.jit.kernel import entry\nfrom helper import inner\n@entry\ndef outer():\n    return inner()\n"
+    helper = "from arena.jit.kernel import kernel\nfrom deeper import SIZE\n@kernel\ndef inner():\n    return SIZE\n"
     file = write({"bot.py": bot(code, "outer()"), "helper.py": helper, "deeper.py": "SIZE = 1"})
     first = arena.make_agent(file).act(None)
     write({"deeper.py": "SIZE = 2"})

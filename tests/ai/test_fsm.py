@@ -6,7 +6,7 @@ import pytest
 import arena
 from arena.ai.fsm import INPUT_NAMES, FsmAgent, load_machine, save_machine
 from arena.ai.machines import Arrow, Machine
-from arena.engine.vocabulary import CONTROL, GAIN, OFFENSIVE, OFFENSIVE_MOVE
+from arena.engine.state.vocabulary import CONTROL, GAIN, OFFENSIVE, OFFENSIVE_MOVE
 from arena.errors import DataError
 from arena.league.match import play_battle, play_match
 from tests.scenario import Scenario, effect, unit

@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import arena
+from arena.ai.learning.network import Network
 from arena.ai.mlp import BEHAVIOUR_NAMES, FEATURE_NAMES, Matcher, MlpAgent, difference, encode, use_classes
 from arena.ai.mlp.agent import load_mlp, save_mlp
 from arena.ai.mlp.perceptron import Perceptron
-from arena.ai.network import Network
 from arena.ai.tree.cart import load_cart
 from arena.league.match import play_match
 from tests.scenario import Scenario, effect, fighting_positions, unit

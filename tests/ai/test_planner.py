@@ -9,9 +9,9 @@ from scipy.optimize import LinearConstraint, milp
 import arena
 from arena.ai.planner.programme import ENEMY, OPTION, STANCE, Programme
 from arena.ai.registry import make_builtin
-from arena.engine.desk import this_thread
-from arena.engine.preview import loaded_dice
-from arena.engine.state import new_state
+from arena.engine.forecast.preview import loaded_dice
+from arena.engine.scratch import this_thread
+from arena.engine.state.records import new_state
 from arena.errors import DataError
 from arena.league.match import play_match
 from tests.scenario import Scenario, effect, fighting_positions, unit
@@ -89,11 +89,11 @@ def test_a_whole_plan_is_legal_when_nothing_misses():
         state = new_state(battle.memory)
         assert battle.rules.actions[codes[0]] in battle.legal_actions()
         for code in codes:
-            legal = this_thread.desk.legal_actions(state, battle.rules)
+            legal = this_thread.scratch.legal_actions(state, battle.rules)
             if legal and battle.rules.actions[code] not in legal:
                 broken += 1
                 break
-            this_thread.desk.log(state, battle.rules, code, loaded_dice())
+            this_thread.scratch.log(state, battle.rules, code, loaded_dice())
         plans += len(codes) > 2
     # What is hidden, or a blow that another has made stronger, can still cut a plan short.
     assert plans > 40 and broken <= plans * 0.05

@@ -3,7 +3,7 @@
 import pytest
 
 import arena
-from arena.ai.samples import append_samples, read_samples
+from arena.ai.learning.samples import append_samples, read_samples
 from arena.league.replay import Replay
 from arena.server.browser import labelling
 

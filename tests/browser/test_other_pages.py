@@ -6,7 +6,7 @@ import re
 import pytest
 
 import arena
-from arena.ai.samples import read_samples
+from arena.ai.learning.samples import read_samples
 from arena.league.replay import Replay
 from tests.browser import rig
 

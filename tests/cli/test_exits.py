@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.ai.samples import read_samples
+from arena.ai.learning.samples import read_samples
 from arena.cli.exits import clean_exit
 from arena.league.replay import Replay
 

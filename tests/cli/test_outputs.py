@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import arena
-from arena.ai.samples import read_samples
+from arena.ai.learning.samples import read_samples
 from arena.cli import commands_loaded
 from arena.league.replay import Replay
 from arena.outputs import Kind, kind_of

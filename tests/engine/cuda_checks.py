@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import arena
-from arena.engine.action_ids import ACTION_IDS, FIRST_JUMP, FIRST_USE
+from arena.engine.observation.action_ids import ACTION_IDS, FIRST_JUMP, FIRST_USE
 
 # Uniform play hardly ever kills, so ids that aim at an enemy come first.
 URGE = np.ones(ACTION_IDS, np.float32)

@@ -5,15 +5,15 @@ import sys
 import numba
 
 import arena
-from arena.abilities.setups import make_setup
-from arena.engine.dice import draw, draw_below
-from arena.engine.legality import list_legal, refusal
-from arena.engine.play import play
-from arena.engine.setup import deal
-from arena.engine.state import new_state
-from arena.engine.stats import refresh
-from arena.engine.vocabulary import AIMS, BUFF, INVISIBLE, MOVE_VERB
-from arena.engine.work import new_work
+from arena.content.setups import make_setup
+from arena.engine.rules.dice import draw, draw_below
+from arena.engine.rules.legality import list_legal, refusal
+from arena.engine.rules.play import play
+from arena.engine.rules.setup import deal
+from arena.engine.rules.stats import refresh
+from arena.engine.state.records import new_state
+from arena.engine.state.vocabulary import AIMS, BUFF, INVISIBLE, MOVE_VERB
+from arena.engine.state.work import new_work
 
 
 @numba.njit

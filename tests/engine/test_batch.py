@@ -5,7 +5,7 @@ import pytest
 
 import arena
 from arena.ai.mlp import encode
-from arena.engine.action_ids import legal_by_id
+from arena.engine.observation.action_ids import legal_by_id
 from tests.scenario import fighting_positions
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import arena
-from arena.engine import preview
+from arena.engine.forecast import preview
 from tests.scenario import Scenario, effect, unit
 
 RULES = arena.load_rules()

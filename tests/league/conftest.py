@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from arena.cli import main
-from arena.league.isolation.pool import hosts
+from arena.league.hosts import hosts
 
 
 class Run(NamedTuple):

@@ -7,10 +7,10 @@ import pytest
 import arena
 from arena.engine.terrain.maps import make_map
 from arena.league.conditions import Conditions
-from arena.league.forfeit import BotError
 from arena.league.match import Pairing, play_match
 from arena.league.players import Player
 from arena.league.replay import Replay
+from arena.workers.forfeit import BotError
 
 
 def replays_in(folder):

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.league.executor import Crew
 from arena.league.teams.changes import Hold, Workshop
 from arena.league.teams.field import Field, try_team
 from arena.league.teams.search import Search
+from arena.workers.executor import Crew
 
 RULES = arena.load_rules()
 QUICK = ("--agent", "greedy", "--opponent", "greedy", "--trial-games", 16)

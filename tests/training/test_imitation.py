@@ -6,8 +6,8 @@ import pytest
 import torch
 
 import arena
+from arena.ai.learning.samples import read_samples
 from arena.ai.mlp import use_classes
-from arena.ai.samples import read_samples
 from arena.ai.tree.cart import load_cart
 from arena.league.match import play_match
 from arena.training import cart, census, dataset, generation, mlp, pairs, reports, studies

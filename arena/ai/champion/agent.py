@@ -12,13 +12,13 @@ from arena.ai.agent import NODES, Explanation, Line, choices, guess_seed
 from arena.ai.champion.planning import copy_line, guess_shrewdly, new_mind, plan
 from arena.ai.champion.rollouts import roll_out
 from arena.ai.champion.value import load_value_network
-from arena.ai.tree.search import MAX_DEPTH, ROOT, this_thread
+from arena.ai.search.tree import MAX_DEPTH, ROOT, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.kernel import long_entry
-from arena.engine.setup import START_CELLS
-from arena.engine.state import SIDE, Array
-from arena.engine.vocabulary import END_TURN, TEAM_SIZE, UNITS
+from arena.engine.rules.setup import START_CELLS
+from arena.engine.state.records import SIDE, Array
+from arena.engine.state.vocabulary import END_TURN, TEAM_SIZE, UNITS
+from arena.jit.kernel import long_entry
 
 _OWN_TURN = 1500  # of the node budget, the most that goes on finding this turn's lines
 _SHORTLIST = 128

@@ -2,11 +2,11 @@
 
 from arena.ai.champion.planning import guess_shrewdly, network_value, new_mind, plan
 from arena.ai.champion.value import load_value_network
-from arena.ai.tree.search import ROOT, first_action, this_thread
+from arena.ai.search.tree import ROOT, first_action, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
-from arena.engine.kernel import entry, long_entry
-from arena.engine.state import Array
+from arena.engine.state.records import Array
+from arena.jit.kernel import entry, long_entry
 
 _BUDGET, _SHORTLIST = 1500, 64
 _LANDS, _MISSES = 0.5, 0.999  # rolls

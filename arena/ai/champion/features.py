@@ -5,15 +5,14 @@ They describe a whole battle at the start of a turn. In play that is one guessed
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import blow, burn_over
-from arena.ai.evaluation import pulse_harm
-from arena.engine.board import in_sight
-from arena.engine.kernel import kernel
-from arena.engine.pressure import frenzy
-from arena.engine.state import SIDE, State, Unit, record
-from arena.engine.tables import Tables
-from arena.engine.turns import survivors
-from arena.engine.vocabulary import (
+from arena.ai.search.appraisal import blow, burn_over
+from arena.ai.search.evaluation import pulse_harm
+from arena.engine.rules.board import in_sight
+from arena.engine.rules.pressure import frenzy
+from arena.engine.rules.turns import survivors
+from arena.engine.state.records import SIDE, State, Unit, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import (
     ATTACK_POWER,
     CONTROL,
     CONTROL_IMMUNE,
@@ -36,6 +35,7 @@ from arena.engine.vocabulary import (
     TEAM_SIZE,
     UNITS,
 )
+from arena.jit.kernel import kernel
 
 Survey: TypeAlias = Any
 

@@ -5,20 +5,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.ai.appraisal import APPRAISAL
 from arena.ai.champion.value import JUDGE, MARGIN, RESULT, ValueNetwork, judge_battle
-from arena.ai.evaluation import Weights
+from arena.ai.search.appraisal import APPRAISAL
+from arena.ai.search.evaluation import Weights
+from arena.ai.search.tree import MAX_DEPTH, ROOT, TRIAL, Tree, score_node
 from arena.ai.tree.agent import WEIGHTS, search
-from arena.ai.tree.search import MAX_DEPTH, ROOT, TRIAL, Tree, score_node
-from arena.engine.builds import learn_one_of
-from arena.engine.dice import draw_below, seed_dice
-from arena.engine.kernel import kernel
-from arena.engine.play import play
-from arena.engine.secrecy import guess
-from arena.engine.state import BATTLE, Array, State, Unit, record
-from arena.engine.tables import Loadout, Tables
-from arena.engine.vocabulary import END_TURN, ONGOING, RANKS, REVEALED, SLOTS, TEAM_SIZE
-from arena.engine.work import WORK, new_work
+from arena.engine.rules.builds import learn_one_of
+from arena.engine.rules.dice import draw_below, seed_dice
+from arena.engine.rules.play import play
+from arena.engine.rules.secrecy import guess
+from arena.engine.state.records import BATTLE, Array, State, Unit, record
+from arena.engine.state.tables import Loadout, Tables
+from arena.engine.state.vocabulary import END_TURN, ONGOING, RANKS, REVEALED, SLOTS, TEAM_SIZE
+from arena.engine.state.work import WORK, new_work
+from arena.jit.kernel import kernel
 
 Mind: TypeAlias = Any
 

@@ -1,18 +1,18 @@
 """Whole turns played inside the kernel: the replies that the champion looks at, and its self-play."""
 
-from arena.ai.appraisal import appraise
 from arena.ai.champion.planning import Mind, copy_line, guess_shrewdly, hand_value, network_value, plan
-from arena.ai.evaluation import evaluate
-from arena.ai.tree.search import ROOT, Tree
-from arena.engine.dice import draw, draw_below, seed_dice
-from arena.engine.kernel import kernel
-from arena.engine.legality import ALLOWED, can_act, refusal
-from arena.engine.play import play
-from arena.engine.secrecy import conceal
-from arena.engine.state import Array, State
-from arena.engine.tables import Tables
-from arena.engine.vocabulary import AIMS, END_TURN, MOVE_VERB, ONGOING
-from arena.engine.work import BUMPED, DIED, DODGED, MISSED, Work
+from arena.ai.search.appraisal import appraise
+from arena.ai.search.evaluation import evaluate
+from arena.ai.search.tree import ROOT, Tree
+from arena.engine.rules.dice import draw, draw_below, seed_dice
+from arena.engine.rules.legality import ALLOWED, can_act, refusal
+from arena.engine.rules.play import play
+from arena.engine.rules.secrecy import conceal
+from arena.engine.state.records import Array, State
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, ONGOING
+from arena.engine.state.work import BUMPED, DIED, DODGED, MISSED, Work
+from arena.jit.kernel import kernel
 
 REPLY_BUDGET = 120
 

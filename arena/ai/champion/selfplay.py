@@ -8,11 +8,11 @@ from arena.ai.champion.features import FEATURE_COUNT, take_survey
 from arena.ai.champion.planning import MIND, new_mind
 from arena.ai.champion.rollouts import take_turn
 from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork, judge_battle
-from arena.ai.tree.search import this_thread
+from arena.ai.search.tree import this_thread
 from arena.engine.battle import Battle
-from arena.engine.kernel import long_entry
-from arena.engine.state import Array
-from arena.engine.vocabulary import ONGOING, UNITS
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import ONGOING, UNITS
+from arena.jit.kernel import long_entry
 
 MAX_TURNS = 200
 _BUDGET, _SHORTLIST = 250, 14

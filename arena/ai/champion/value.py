@@ -13,13 +13,13 @@ import numpy as np
 
 from arena.abilities.loading import DATA
 from arena.ai.champion.features import FEATURE_COUNT, FEATURE_NAMES, SURVEY, take_survey
-from arena.ai.network import Network, forward, load_networks, save_networks
-from arena.engine.kernel import kernel
-from arena.engine.state import Array, State, record
-from arena.engine.tables import Tables
-from arena.engine.vocabulary import NONE, ONGOING, TEAM_SIZE, UNITS
+from arena.ai.learning.network import Network, forward, load_networks, save_networks
+from arena.engine.state.records import Array, State, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.errors import DataError
 from arena.files import FilePath
+from arena.jit.kernel import kernel
 
 Judge: TypeAlias = Any
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation
+from arena.ai.learning.network import Network, load_networks, save_networks
 from arena.ai.mlp.matcher import Matcher
-from arena.ai.network import Network, load_networks, save_networks
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.dice import derive_seed
-from arena.engine.encoding import encode
-from arena.engine.features import FEATURE_COUNT, FEATURE_NAMES
-from arena.engine.state import Array
-from arena.engine.vocabulary import BEHAVIOURS
+from arena.engine.observation.encoding import encode
+from arena.engine.observation.features import FEATURE_COUNT, FEATURE_NAMES
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import BEHAVIOURS
 from arena.errors import DataError
 
 HIDDEN = (300,)

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from arena.ai.learning.network import forward_to_scores
 from arena.ai.mlp.agent import load_mlp
 from arena.ai.mlp.matcher import CHOICES, Choices, measure
-from arena.ai.network import forward_to_scores
+from arena.ai.search.tree import TRIAL, Tree, expand, first_action, rate, try_next
 from arena.ai.tree.agent import begin, imagine, score
-from arena.ai.tree.search import TRIAL, Tree, expand, first_action, rate, try_next
-from arena.engine.encoding import encode_battle
-from arena.engine.features import FEATURE_COUNT, FEATURES
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import legal_uses
-from arena.engine.state import Array, new_state
-from arena.engine.vocabulary import END_TURN
+from arena.engine.observation.encoding import encode_battle
+from arena.engine.observation.features import FEATURE_COUNT, FEATURES
+from arena.engine.rules.legality import legal_uses
+from arena.engine.state.records import Array, new_state
+from arena.engine.state.vocabulary import END_TURN
+from arena.jit.kernel import kernel, long_entry
 
 # An action is kept if its distance is within this of the least.
 SLACK = 0.5

@@ -6,19 +6,19 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.ai.agent import Explanation, choices, guess_seed
-from arena.ai.appraisal import APPRAISAL, Appraisal
-from arena.ai.evaluation import Weights
+from arena.ai.search.appraisal import APPRAISAL, Appraisal
+from arena.ai.search.evaluation import Weights
+from arena.ai.search.tree import TRIAL, Tree, rate, this_thread, try_next
 from arena.ai.tree.agent import WEIGHTS, begin, imagine, score
-from arena.ai.tree.search import TRIAL, Tree, rate, this_thread, try_next
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.behaviours import classify
-from arena.engine.kernel import entry, kernel
-from arena.engine.legality import list_legal
-from arena.engine.state import Array, State, record
-from arena.engine.tables import Tables
-from arena.engine.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS, END_TURN, MAX_LEGAL
+from arena.engine.observation.behaviours import classify
+from arena.engine.rules.legality import list_legal
+from arena.engine.state.records import Array, State, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS, END_TURN, MAX_LEGAL
 from arena.errors import DataError
+from arena.jit.kernel import entry, kernel
 
 Choices: TypeAlias = Any
 Scores: TypeAlias = Sequence[float] | Array

@@ -1,12 +1,12 @@
-"""The perceptron in PyTorch, for training. Playing needs only `arena.ai.network`."""
+"""The perceptron in PyTorch, for training. Playing needs only `arena.ai.learning.network`."""
 
 import itertools
 from collections.abc import Sequence
 
+from arena.ai.learning.network import Network
 from arena.ai.mlp.agent import HIDDEN
-from arena.ai.network import Network
-from arena.engine.features import FEATURE_COUNT
-from arena.engine.vocabulary import BEHAVIOURS
+from arena.engine.observation.features import FEATURE_COUNT
+from arena.engine.state.vocabulary import BEHAVIOURS
 from arena.errors import MissingExtraError
 
 try:

@@ -10,10 +10,10 @@ from arena.ai.planner.measures import LENSES
 from arena.ai.planner.outlook import Outlook, look_ahead
 from arena.ai.planner.trials import TRIALS, run_trials
 from arena.ai.planner.turn import Mix, Plan, Turn
-from arena.ai.tree.search import this_thread
+from arena.ai.search.tree import this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.state import SIDE
+from arena.engine.state.records import SIDE
 from arena.engine.terrain.ground import new_ground
 from arena.errors import DataError
 

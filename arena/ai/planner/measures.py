@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from arena.ai.appraisal import Appraisal
-from arena.ai.evaluation import unit_worth
+from arena.ai.search.appraisal import Appraisal
+from arena.ai.search.evaluation import unit_worth
 from arena.ai.tree.agent import WEIGHTS
-from arena.engine.kernel import kernel
-from arena.engine.state import Array, State, Unit
-from arena.engine.tables import Tables
+from arena.engine.state.records import Array, State, Unit
+from arena.engine.state.tables import Tables
+from arena.jit.kernel import kernel
 
 PLAIN, WITH_CONTROL, WITH_LASTING = range(3)
 LASTING_WEIGHTS = {"pulses": 0.8, "mending": 0.6, "mods": 0.6, "armour": 0.6, "shelter": 0.3}

@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
-from arena.ai.evaluation import Weights
 from arena.ai.planner.measures import LASTING_WEIGHTS, LENSES, WITH_LASTING, measure
 from arena.ai.planner.turn import Mix, Plan
+from arena.ai.search.appraisal import APPRAISAL, Appraisal, appraise
+from arena.ai.search.evaluation import Weights
+from arena.ai.search.tree import MAX_DEPTH, ROOT, first_action, this_thread
 from arena.ai.tree.agent import WEIGHTS, imagine, search
-from arena.ai.tree.search import MAX_DEPTH, ROOT, first_action, this_thread
 from arena.engine.battle import View
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import ALLOWED, refusal
-from arena.engine.play import play
-from arena.engine.state import Array, State, new_state
-from arena.engine.tables import Tables
-from arena.engine.turns import survivors
-from arena.engine.vocabulary import DISARMED, IMMOBILIZED, ONGOING, SILENCED, STUNNED, UNITS
-from arena.engine.work import new_work
+from arena.engine.rules.legality import ALLOWED, refusal
+from arena.engine.rules.play import play
+from arena.engine.rules.turns import survivors
+from arena.engine.state.records import Array, State, new_state
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import DISARMED, IMMOBILIZED, ONGOING, SILENCED, STUNNED, UNITS
+from arena.engine.state.work import new_work
+from arena.jit.kernel import kernel, long_entry
 
 FUTURES = 6
 _NODES = 30

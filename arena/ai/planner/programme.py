@@ -26,8 +26,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from arena.engine.state import Array, record
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.state.records import Array, record
+from arena.engine.state.vocabulary import TEAM_SIZE
 
 STANCE = record(value="f8", energy="i8", mana="i8", cell="i8", rest="i8")
 OPTION = record(value="f8", energy="i8", mana="i8", slot="i8", moves="?", odds="f8", harm=("f8", TEAM_SIZE))

@@ -2,19 +2,19 @@
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import APPRAISAL, appraise, burn_to_come
 from arena.ai.planner.measures import WITH_CONTROL, WITH_LASTING, measure
-from arena.ai.tactician.influence import ARSENAL, influence, stock_arsenals
+from arena.ai.search.appraisal import APPRAISAL, appraise, burn_to_come
+from arena.ai.search.threats import ARSENAL, influence, stock_arsenals
+from arena.ai.search.tree import ROOT, TRIAL, Tree, plant, try_next
 from arena.ai.tree.agent import imagine
-from arena.ai.tree.search import ROOT, TRIAL, Tree, plant, try_next
-from arena.engine.board import FAR
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.legality import can_act, can_move, find_slot, is_open
-from arena.engine.state import BATTLE, CELLS, Array, State, record
-from arena.engine.tables import Tables
+from arena.engine.rules.board import FAR
+from arena.engine.rules.legality import can_act, can_move, find_slot, is_open
+from arena.engine.state.records import BATTLE, CELLS, Array, State, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import AIMS, AT_UNIT, INVISIBLE, NONE, SLOTS, STUNNED, TEAM_SIZE, UNITS
+from arena.engine.state.work import CAST, MOVED, Work
 from arena.engine.terrain.ground import NO_WAY, Ground, chart
-from arena.engine.vocabulary import AIMS, AT_UNIT, INVISIBLE, NONE, SLOTS, STUNNED, TEAM_SIZE, UNITS
-from arena.engine.work import CAST, MOVED, Work
+from arena.jit.kernel import kernel, long_entry
 
 Trials: TypeAlias = Any
 

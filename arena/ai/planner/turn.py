@@ -6,9 +6,9 @@ import numpy as np
 
 from arena.ai.planner.programme import ENEMY, OPTION, STANCE, Programme
 from arena.engine.battle import View
-from arena.engine.state import CELLS, Array
+from arena.engine.state.records import CELLS, Array
+from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, TEAM_SIZE
 from arena.engine.terrain.ground import NO_WAY
-from arena.engine.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, TEAM_SIZE
 
 # In health, at even weights.
 _KILL = 2500.0

@@ -7,14 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from arena.ai.agent import Explanation, choices, guess_seed
-from arena.ai.appraisal import appraise
-from arena.ai.tactician.briefing import BRIEFING, Briefing, brief
-from arena.ai.tactician.components import COMPONENTS, SHEET, WORTH, evaluate, influence_on, spread, take_stock
-from arena.ai.tactician.influence import stock_arsenals
-from arena.ai.tactician.weights import Weights, load_weights
-from arena.ai.tree.agent import imagine
-from arena.ai.tree.lines import explain_search
-from arena.ai.tree.search import (
+from arena.ai.search.appraisal import appraise
+from arena.ai.search.lines import explain_search
+from arena.ai.search.threats import stock_arsenals
+from arena.ai.search.tree import (
     MAX_DEPTH,
     MAX_NODES,
     ROOT,
@@ -26,14 +22,18 @@ from arena.ai.tree.search import (
     rate,
     this_thread,
 )
+from arena.ai.tactician.briefing import BRIEFING, Briefing, brief
+from arena.ai.tactician.components import COMPONENTS, SHEET, WORTH, evaluate, influence_on, spread, take_stock
+from arena.ai.tactician.weights import Weights, load_weights
+from arena.ai.tree.agent import imagine
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.kernel import entry, kernel, long_entry
-from arena.engine.state import CELLS, SIDE, WALL, Array, State, record
-from arena.engine.stats import refresh
-from arena.engine.tables import Tables
+from arena.engine.rules.stats import refresh
+from arena.engine.state.records import CELLS, SIDE, WALL, Array, State, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import AIMS, MOVE_VERB, NONE, UNITS
 from arena.engine.terrain.ground import Ground, chart, new_ground
-from arena.engine.vocabulary import AIMS, MOVE_VERB, NONE, UNITS
+from arena.jit.kernel import entry, kernel, long_entry
 
 Emphasis = Annotated[float, Field(ge=0, le=4)]
 

@@ -2,13 +2,11 @@
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import APPRAISAL
-from arena.ai.tactician.influence import ARSENAL, influence
-from arena.engine.board import FAR
-from arena.engine.kernel import kernel
-from arena.engine.state import State, Unit, record
-from arena.engine.terrain.ground import Ground
-from arena.engine.vocabulary import (
+from arena.ai.search.appraisal import APPRAISAL
+from arena.ai.search.threats import ARSENAL, influence
+from arena.engine.rules.board import FAR
+from arena.engine.state.records import State, Unit, record
+from arena.engine.state.vocabulary import (
     DODGE,
     INVISIBLE,
     MAGIC_RESIST,
@@ -17,6 +15,8 @@ from arena.engine.vocabulary import (
     TEAM_SIZE,
     UNITS,
 )
+from arena.engine.terrain.ground import Ground
+from arena.jit.kernel import kernel
 
 Briefing: TypeAlias = Any
 

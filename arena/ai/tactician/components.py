@@ -2,15 +2,13 @@
 
 from typing import Any, TypeAlias
 
-from arena.ai.appraisal import burn_to_come
-from arena.ai.evaluation import WIN, unit_worth
+from arena.ai.search.appraisal import burn_to_come
+from arena.ai.search.evaluation import WIN, unit_worth
+from arena.ai.search.threats import influence
 from arena.ai.tactician.briefing import Briefing
-from arena.ai.tactician.influence import influence
-from arena.engine.kernel import kernel
-from arena.engine.state import State, Unit, record
-from arena.engine.tables import Tables
-from arena.engine.terrain.ground import Ground
-from arena.engine.vocabulary import (
+from arena.engine.state.records import State, Unit, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import (
     DISARMED,
     IMMOBILIZED,
     INVISIBLE,
@@ -21,6 +19,8 @@ from arena.engine.vocabulary import (
     TEAM_SIZE,
     UNITS,
 )
+from arena.engine.terrain.ground import Ground
+from arena.jit.kernel import kernel
 
 Sheet: TypeAlias = Any
 

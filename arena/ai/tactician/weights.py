@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from arena.abilities.checking import AnyCase, Model, check
 from arena.abilities.loading import DATA
-from arena.engine.state import Array, record
+from arena.checking import AnyCase, Model, check
+from arena.engine.state.records import Array, record
 from arena.files import FilePath, read_json
 from arena.outputs import write_output
 
@@ -30,7 +30,7 @@ class Weights(Model):
     # Goal
     kill: Health = 2000.0
     wound: Factor = 0.3
-    # Unit worth, as `arena.ai.evaluation.unit_worth` reads them
+    # Unit worth, as `arena.ai.search.evaluation.unit_worth` reads them
     alive: Health = 14000.0
     alive_punch: Factor = 4.5
     focus: Factor = 2.0

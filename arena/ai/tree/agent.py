@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from arena.ai.agent import NODES, Explanation, choices, guess_seed
-from arena.ai.appraisal import APPRAISAL, Appraisal, appraise
-from arena.ai.evaluation import Weights, evaluate
-from arena.ai.tree.lines import all_lines, draw_tree, explain_search
-from arena.ai.tree.search import (
+from arena.ai.search.appraisal import APPRAISAL, Appraisal, appraise
+from arena.ai.search.evaluation import Weights, evaluate
+from arena.ai.search.lines import all_lines, draw_tree, explain_search
+from arena.ai.search.tree import (
     MAX_DEPTH,
     MAX_NODES,
     ROOT,
@@ -24,11 +24,11 @@ from arena.ai.tree.search import (
 )
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.kernel import kernel, long_entry
-from arena.engine.secrecy import guess
-from arena.engine.state import Array, record
-from arena.engine.tables import Tables
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.rules.secrecy import guess
+from arena.engine.state.records import Array, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import TEAM_SIZE
+from arena.jit.kernel import kernel, long_entry
 
 ENERGY_WORTH = 3.0
 # The weights travel as a record, so that trying others compiles nothing.

@@ -8,14 +8,14 @@ import numpy as np
 
 from arena.abilities.loading import DATA
 from arena.ai.agent import Explanation
+from arena.ai.learning.weights import load_weights, stamped
 from arena.ai.mlp.matcher import Matcher
-from arena.ai.weights import load_weights, stamped
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.encoding import encode
-from arena.engine.features import FEATURE_NAMES
-from arena.engine.state import Array
-from arena.engine.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
+from arena.engine.observation.encoding import encode
+from arena.engine.observation.features import FEATURE_NAMES
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
 from arena.errors import DataError
 
 SHIPPED = DATA / "cart.safetensors"

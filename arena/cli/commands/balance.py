@@ -57,14 +57,14 @@ def balance(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure how each preset, role, ability and rank scores, and what a mod changes."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.league.balance.battles import Study
     from arena.league.balance.page import save_results
     from arena.league.balance.searched import open_teams, search_teams, shares
     from arena.league.balance.summary import compare, edits, summarise
-    from arena.league.executor import Crew
     from arena.league.teams.field import Field
     from arena.outputs import claim_folder, new_folder
+    from arena.workers.executor import Crew
 
     rules = [
         load_rules(path, turn_limit, survivors_win, ruleset=ruleset)

@@ -18,7 +18,7 @@ def bench(
     as_json: options.AsJson = False,
 ) -> None:
     """Time the engine and the AIs on one core. With the bench extra, beside OpenSpiel's chess."""
-    from arena.league import speed
+    from arena.cli import speed
 
     figures = [*speed.measure(seconds), *([speed.measure_compile()] if cold else [])]
     if as_json:

@@ -22,7 +22,7 @@ def check(
     as_json: options.AsJson = False,
 ) -> None:
     """Try a bot for legality, speed and repeatability, as a contest would run it. Exits with 1 if it fails."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.league.inspection import TRIALS, inspect_bot
     from arena.league.players import Limits
 

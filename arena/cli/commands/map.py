@@ -26,8 +26,8 @@ def show_map(
     as_json: options.AsJson = False,
 ) -> None:
     """Check and draw a map, with its strongpoints and routes."""
-    from arena.abilities.map_files import open_map, walls_for, write_map
     from arena.api import new_battle
+    from arena.content.maps import open_map, walls_for, write_map
     from arena.engine.terrain.maps import STYLES
     from arena.errors import DataError
 

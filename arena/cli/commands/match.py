@@ -30,7 +30,7 @@ def match(
     as_json: options.AsJson = False,
 ) -> None:
     """Play two agents against each other. Results are from the first one's side."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.league.match import play_match
 
     rules = load_rules(data, turn_limit, survivors_win, ruleset=ruleset)

@@ -35,7 +35,7 @@ def generate(
     cluster: options.Cluster = None,
 ) -> None:
     """Have an AI label the positions of fresh battles."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.training import generation
 
     rules = load_rules(data, ruleset=ruleset)

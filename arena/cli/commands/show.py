@@ -66,7 +66,7 @@ def abilities(
 ) -> None:
     """Describe abilities. With --data, this also checks a mod."""
     import arena
-    from arena.abilities.checking import known
+    from arena.checking import known
 
     rules = arena.load_rules(data, ruleset=ruleset)
     wanted = {known(name, rules.ability_ids + rules.role_ids, "ability or role") for name in names or ()}
@@ -91,8 +91,8 @@ def teams(
     ruleset: options.Ruleset = "arena",
 ) -> None:
     """List the preset teams, or print one team."""
-    from arena.abilities.loading import load_rules
-    from arena.abilities.setups import resolve_teams
+    from arena.content.rules import load_rules
+    from arena.content.setups import resolve_teams
 
     rules = load_rules(data, ruleset=ruleset)
     chosen = resolve_teams(team, rules)[0]
@@ -110,8 +110,8 @@ def rulesets(
     ] = None,
 ) -> None:
     """List the rulesets with their rules, or print one."""
-    from arena.abilities.loading import load_rules
-    from arena.abilities.rulesets import SHIPPED, describe_ruleset, find_ruleset, read_ruleset
+    from arena.content.rules import load_rules
+    from arena.content.rulesets import SHIPPED, describe_ruleset, find_ruleset, read_ruleset
 
     if ruleset and (file := find_ruleset(ruleset)) in SHIPPED.values():
         print(file.read_text("utf-8"), end="")

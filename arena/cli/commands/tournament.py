@@ -60,14 +60,14 @@ def tournament(
     as_json: options.AsJson = False,
 ) -> None:
     """Rank bots by a round robin or a gauntlet. If it is stopped, the same command resumes it."""
-    from arena.abilities.checking import known
+    from arena.checking import known
     from arena.league.conditions import Variation
     from arena.league.contest.plan import Plan
     from arena.league.contest.results import save_results
     from arena.league.contest.tournament import folder_for, play_contest
-    from arena.league.forfeit import printable, without_paths
     from arena.league.players import Limits, enter, numbered
     from arena.league.submissions import find_bots
+    from arena.workers.forfeit import printable, without_paths
 
     (challengers, unfit), (others, left_out) = find_bots(gauntlet or []), find_bots(bots)
     left_out = {printable(name, 200): reason for name, reason in (left_out | unfit).items()}

@@ -33,9 +33,9 @@ def train_fsm(
     as_json: options.AsJson = False,
 ) -> None:
     """Evolve a finite-state machine. A fitness plot and a state diagram are written beside it, as HTML."""
-    from arena.abilities.loading import load_rules
-    from arena.abilities.map_files import resolve_map
     from arena.ai.fsm import save_machine
+    from arena.content.maps import resolve_map
+    from arena.content.rules import load_rules
     from arena.training import fsm
 
     report = Path(f"{out}.html")
@@ -77,8 +77,8 @@ def train_tactician(
     force: options.Force = False,
 ) -> None:
     """Tune the tactician's weights by self-play. They are saved every 1,000 games."""
-    from arena.abilities.loading import load_rules
     from arena.ai.tactician.weights import Weights, load_weights
+    from arena.content.rules import load_rules
     from arena.league.conditions import Conditions
     from arena.training import tactician
 

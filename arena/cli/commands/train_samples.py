@@ -167,7 +167,7 @@ def imitate(
     cluster: options.Cluster = None,
 ) -> None:
     """Generate samples and train on them, in one go."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.training import imitation
 
     rules = load_rules(data, ruleset=ruleset)

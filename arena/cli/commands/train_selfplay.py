@@ -33,7 +33,7 @@ def selfplay(
     cluster: options.Cluster = None,
 ) -> None:
     """Train the champion's value network from nothing, by playing itself."""
-    from arena.abilities.loading import load_rules
+    from arena.content.rules import load_rules
     from arena.training import selfplay
 
     rules = load_rules(data, ruleset=ruleset or "arena") if data or ruleset else None

@@ -70,13 +70,13 @@ def train_team(
     as_json: options.AsJson = False,
 ) -> None:
     """Search for a better team against a field. The best so far is saved as it goes."""
-    from arena.abilities.loading import load_rules
-    from arena.abilities.setups import resolve_team
-    from arena.abilities.teams import check_team, describe_team, save_team
-    from arena.league.executor import Crew
+    from arena.content.rules import load_rules
+    from arena.content.setups import resolve_team
+    from arena.content.teams import check_team, describe_team, save_team
     from arena.league.teams.changes import Hold
     from arena.league.teams.field import Field, try_team
     from arena.league.teams.search import ROUND, Search
+    from arena.workers.executor import Crew
 
     if games and minutes is not None:
         raise DataError("give --games or --minutes, not both")

@@ -5,16 +5,16 @@ from typing import Any, Self
 import numpy as np
 from numba import cuda
 
-from arena.engine.action_ids import id_count
 from arena.engine.batch import RESTART, Outcome, illegal_id, new_lanes, not_ids
 from arena.engine.battle import Battle
 from arena.engine.cuda.compiler import SIMULATED
 from arena.engine.cuda.entries import find_illegal, observe_battles, step_battles
 from arena.engine.cuda.launching import filled, launch, new_gpu_work, require_gpu, threads_for
-from arena.engine.features import FEATURE_COUNT, FEATURES
-from arena.engine.rules import Rules
-from arena.engine.state import BATTLE, Array
-from arena.engine.vocabulary import NONE
+from arena.engine.observation.action_ids import id_count
+from arena.engine.observation.features import FEATURE_COUNT, FEATURES
+from arena.engine.state.records import BATTLE, Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import NONE
 from arena.errors import ArenaError, MissingExtraError
 
 try:

@@ -11,8 +11,8 @@ import numba_cuda
 from numba import cuda
 from numba.core.dispatcher import Dispatcher
 
-from arena.engine.kernel import widened
-from arena.engine.kernel_cache import cache_folder, fingerprint_of, is_writable
+from arena.jit.cache import cache_folder, fingerprint_of, is_writable
+from arena.jit.kernel import widened
 
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 

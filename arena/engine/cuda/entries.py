@@ -4,12 +4,12 @@ from numba import cuda
 
 from arena.engine.batch import step_lane
 from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
-from arena.engine.encoding import encode_battle
-from arena.engine.legality import legal_uses
+from arena.engine.observation.encoding import encode_battle
 from arena.engine.playouts import play_out, tally
-from arena.engine.setup import deal
-from arena.engine.state import Array
-from arena.engine.vocabulary import NONE
+from arena.engine.rules.legality import legal_uses
+from arena.engine.rules.setup import deal
+from arena.engine.state.records import Array
+from arena.engine.state.vocabulary import NONE
 
 
 @gpu_entry

@@ -7,8 +7,8 @@ import numpy as np
 from numba import cuda
 
 from arena.engine.cuda.entries import fill
-from arena.engine.state import record
-from arena.engine.work import EVENT, WORK, new_work
+from arena.engine.state.records import record
+from arena.engine.state.work import EVENT, WORK, new_work
 from arena.errors import ArenaError
 
 # More than an H100 runs at once, at these entries' registers. Further ones would only need more scratch space.

@@ -6,8 +6,8 @@ from numba import cuda
 from arena.engine.cuda.entries import play_battles
 from arena.engine.cuda.launching import launch, new_gpu_work, require_gpu, threads_for
 from arena.engine.playouts import TOTALS, Playouts, summed
-from arena.engine.rules import Rules
-from arena.engine.state import BATTLE, Array
+from arena.engine.state.records import BATTLE, Array
+from arena.engine.state.rule_set import Rules
 
 
 def run_gpu_playouts(rules: Rules, setup: Array, count: int, seed: int) -> Playouts:

@@ -4,10 +4,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.engine.board import FAR, sight_distance
-from arena.engine.kernel import kernel
-from arena.engine.state import CELLS, WALL, Array, State, record
-from arena.engine.tables import Tables
+from arena.engine.rules.board import FAR, sight_distance
+from arena.engine.state.records import CELLS, WALL, Array, State, record
+from arena.engine.state.tables import Tables
+from arena.jit.kernel import kernel
 
 Ground: TypeAlias = Any
 

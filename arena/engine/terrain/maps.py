@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from arena.engine.dice import derive_seed
-from arena.engine.state import SIDE, Array
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.records import SIDE, Array
 from arena.engine.terrain import textures
 from arena.errors import DataError
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from arena.engine.state import Array
+from arena.engine.state.records import Array
 
 
 class Regions(NamedTuple):

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from arena.engine.actions import Cell
-from arena.engine.state import Array
+from arena.engine.state.records import Array
 
 _ZIGZAG = 2.0**-20  # of two equal routes, the one with fewer diagonal steps wins
 

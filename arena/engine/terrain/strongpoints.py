@@ -4,9 +4,9 @@ import numpy as np
 from scipy import ndimage
 
 from arena.engine.actions import Cell
-from arena.engine.kernel import long_entry
-from arena.engine.state import Array
+from arena.engine.state.records import Array
 from arena.errors import DataError
+from arena.jit.kernel import long_entry
 
 
 def find_strongpoints(worth: Array, radius: int) -> list[Cell]:

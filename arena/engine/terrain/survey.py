@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from arena.engine.actions import Cell
-from arena.engine.board import HALF, geometry
-from arena.engine.drawing import draw_board
-from arena.engine.setup import START_CELLS
-from arena.engine.state import CELLS, PLACES, SIDE, Array
+from arena.engine.drawing.text import draw_board
+from arena.engine.rules.board import HALF, geometry
+from arena.engine.rules.setup import START_CELLS
+from arena.engine.state.records import CELLS, PLACES, SIDE, Array
 from arena.engine.terrain.regions import Regions, find_regions
 from arena.engine.terrain.routes import find_routes
 from arena.engine.terrain.strongpoints import find_strongpoints

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from arena.engine.state import SIDE, Array
+from arena.engine.state.records import SIDE, Array
 
 # Only `random()` is promised to give the same numbers in every Python, so nothing else is drawn on.
 

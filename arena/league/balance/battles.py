@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from arena.engine.dice import derive_seed
 from arena.engine.events import Damaged, Died, Scorched
-from arena.engine.rules import Rules
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.errors import DataError
 from arena.files import FilePath
 from arena.league.conditions import Conditions
-from arena.league.executor import run_jobs
 from arena.league.match import Game, Job, Pairing, games_per_job
 from arena.league.players import trusted
 from arena.league.teams.field import Team
+from arena.workers.executor import run_jobs
 
 RANDOM_BUILDS = ("random", "random")
 PARTS = PRESETS, BUILDS, SEARCHED, MIXED = (

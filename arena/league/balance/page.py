@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from arena.abilities.teams import describe_team, save_team
-from arena.engine.vocabulary import RANKS
+from arena.content.teams import describe_team, save_team
+from arena.engine.state.vocabulary import RANKS
 from arena.files import write_whole
 from arena.league.balance.summary import FAIR_RANGE, GROUPS, Json
 from arena.league.report import Estimate, Html, heat, interval_chart, page, section, table, tag
-from arena.league.spreadsheet import write_csv
+from arena.league.report.spreadsheet import write_csv
 
 _MOST_CHANGES = 25
 _EXTRAS = {"uses": "{:.1f}", "turns": "{:.1f}", "median_turns": "{:g}", "ground_deaths": "{:.0%}"}

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from arena.api import check_team
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
-from arena.league.executor import Crew
 from arena.league.teams.changes import Hold
 from arena.league.teams.field import Field, Team
 from arena.league.teams.search import ROUND, Search
+from arena.workers.executor import Crew
 
 
 def open_teams(files: Sequence[Path], rules: Rules) -> dict[str, Team]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from arena.engine.rules import Rules
+from arena.engine.state.rule_set import Rules
 from arena.league.balance.battles import BUILDS, PARTS, Record, Records
 from arena.league.tally import Z_95, score_interval
 

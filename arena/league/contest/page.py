@@ -8,7 +8,7 @@ from arena.league.contest.sequential import BOUND
 from arena.league.contest.standings import Json, Standings
 from arena.league.replay import Replay
 from arena.league.report import Estimate, Html, heat, interval_chart, line_chart, page, section, table, tag
-from arena.league.viewer import replay_viewer
+from arena.league.report.viewer import replay_viewer
 
 MAX_REPLAYS = 40
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from arena.abilities.loading import DATA
 from arena.ai.fingerprint import fingerprint
-from arena.engine.dice import derive_seed
+from arena.engine.rules.dice import derive_seed
 from arena.errors import DataError
 from arena.league.conditions import Conditions
-from arena.league.forfeit import without_paths
 from arena.league.match import Pairing, games_per_job
 from arena.league.players import Player, is_shipped, player_of, shipped_files
+from arena.workers.forfeit import without_paths
 
 MAX_PLAYERS = 500
 MAX_GAMES = 5_000_000

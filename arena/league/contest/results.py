@@ -7,7 +7,7 @@ from typing import Any
 from arena.files import write_whole
 from arena.league.contest.page import contest_page
 from arena.league.contest.standings import Json, Standings
-from arena.league.spreadsheet import write_csv
+from arena.league.report.spreadsheet import write_csv
 
 
 def save_results(standings: Standings, results: Json, folder: Path, replays: bool = False) -> None:

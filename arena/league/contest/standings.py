@@ -6,10 +6,10 @@ from typing import Any
 from arena.league.contest.plan import Fixture, Plan
 from arena.league.contest.ratings import rate
 from arena.league.contest.sequential import BOUND, SequentialTest
-from arena.league.forfeit import without_paths
 from arena.league.match import Game, Thinking
 from arena.league.players import numbered
 from arena.league.tally import Tally
+from arena.workers.forfeit import without_paths
 
 Json = dict[str, Any]
 

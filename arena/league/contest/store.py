@@ -13,8 +13,8 @@ from arena.engine.standing import Result
 from arena.errors import DataError
 from arena.league.contest import secret
 from arena.league.contest.plan import Fixture
-from arena.league.forfeit import Forfeit
 from arena.league.match import Game, Thinking
+from arena.workers.forfeit import Forfeit
 
 FILE_NAME = "games.db"
 VERSION = 2  # version 1 has the same tables, with the seed in clear and less about the bots

@@ -9,11 +9,11 @@ from arena.errors import DataError
 from arena.league.contest.plan import Plan
 from arena.league.contest.standings import Standings
 from arena.league.contest.store import FILE_NAME, Store, open_store
-from arena.league.executor import run_jobs
-from arena.league.isolation.pool import hosts
+from arena.league.hosts import hosts
 from arena.league.match import Job, play_job
 from arena.numbers import plain
 from arena.outputs import claim_folder, new_folder
+from arena.workers.executor import run_jobs
 
 
 def play_contest(

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from arena.abilities.checking import at, known
-from arena.abilities.teams import open_abilities
-from arena.engine.builds import MAX_BORROWED
-from arena.engine.rules import Rules
-from arena.engine.vocabulary import ATTRIBUTE_NAMES, RANKS, SLOTS, TEAM_SIZE
+from arena.checking import at, known
+from arena.content.teams import open_abilities
+from arena.engine.rules.builds import MAX_BORROWED
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import ATTRIBUTE_NAMES, RANKS, SLOTS, TEAM_SIZE
 from arena.errors import DataError
 
 Build: TypeAlias = dict[str, Any]

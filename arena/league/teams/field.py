@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
-from arena.abilities.setups import TeamChoice, resolve_team
-from arena.engine.dice import derive_seed
-from arena.engine.rules import Rules
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.content.setups import TeamChoice, resolve_team
+from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.errors import DataError
 from arena.files import FilePath
 from arena.league.conditions import Conditions
-from arena.league.executor import Crew
 from arena.league.match import Pairing, games_per_job
 from arena.league.players import Player, trusted
 from arena.league.tally import Tally
+from arena.workers.executor import Crew
 
 Team: TypeAlias = dict[str, Any]
 

@@ -11,11 +11,11 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from arena.abilities.checking import known
-from arena.engine.dice import derive_seed
-from arena.league.executor import Crew
+from arena.checking import known
+from arena.engine.rules.dice import derive_seed
 from arena.league.teams.changes import Build, Change, Hold, Workshop
 from arena.league.teams.field import Field, Outcome, Team, play_games
+from arena.workers.executor import Crew
 
 ROUND = 256  # games
 _ON_TRIAL, _AT_ONCE = 36, 16  # changes in a round, and in one pair of games

@@ -4,10 +4,10 @@ import functools
 from typing import Any
 
 import arena
-from arena.abilities.teams import attributes, open_abilities
-from arena.engine.builds import MAX_BORROWED
-from arena.engine.units import UnitInfo
-from arena.engine.vocabulary import RANKS, SLOTS, TEAM_SIZE
+from arena.content.teams import attributes, open_abilities
+from arena.engine.rules.builds import MAX_BORROWED
+from arena.engine.state.units import UnitInfo
+from arena.engine.state.vocabulary import RANKS, SLOTS, TEAM_SIZE
 from arena.server.browser import figures
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from arena.engine.setup import settle_one
+from arena.engine.rules.setup import settle_one
 from arena.engine.standing import Standing
-from arena.engine.state import new_state
-from arena.engine.vocabulary import RANKS, STAT_NAMES
+from arena.engine.state.records import new_state
+from arena.engine.state.vocabulary import RANKS, STAT_NAMES
 
 Figures = dict[str, tuple[float, float]]
 

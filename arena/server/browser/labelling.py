@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import orjson
 
 import arena
-from arena.ai import samples
+from arena.ai.learning import samples
+from arena.ai.learning.samples import Sample
 from arena.ai.mlp import BEHAVIOUR_NAMES, use_classes
-from arena.ai.samples import Sample
 from arena.errors import ArenaError
 from arena.league.replay import Replay
-from arena.league.sample_files import map_samples
 from arena.lines import pack, read_lines, rewrite
 from arena.server.browser.mind import reasons
 from arena.server.browser.outlook import outlook
+from arena.workers.sample_files import map_samples
 
 CHOOSER = "human"
 NO_BEHAVIOUR = "none"

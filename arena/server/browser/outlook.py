@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from arena.engine.actions import Action, Cell
 from arena.engine.battle import Battle, View
-from arena.engine.outcomes import Outcome
-from arena.engine.pressure import burn_on
-from arena.engine.preview import UNSEEN_ENEMY
+from arena.engine.forecast.outcomes import Outcome
+from arena.engine.forecast.preview import UNSEEN_ENEMY
 from arena.engine.refusals import Refusal
-from arena.engine.rules import Rules
-from arena.engine.state import SIDE
-from arena.engine.units import AbilityInfo
-from arena.engine.vocabulary import CELL, RANKS
+from arena.engine.rules.pressure import burn_on
+from arena.engine.state.records import SIDE
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.units import AbilityInfo
+from arena.engine.state.vocabulary import CELL, RANKS
 from arena.server.browser import figures, reach
 
 TURNS_AHEAD = 10

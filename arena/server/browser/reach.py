@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from arena.engine.actions import Cell
-from arena.engine.board import sight_distance
-from arena.engine.kernel import entry
-from arena.engine.legality import fitting
-from arena.engine.reliance import steps_from
-from arena.engine.rules import Rules
+from arena.engine.forecast.reliance import steps_from
+from arena.engine.rules.board import sight_distance
+from arena.engine.rules.legality import fitting
 from arena.engine.standing import Standing
-from arena.engine.state import CELLS, SIDE, WALL, Array
-from arena.engine.vocabulary import FOES, FRIENDS, OTHER_FOES, UNITS
+from arena.engine.state.records import CELLS, SIDE, WALL, Array
+from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import FOES, FRIENDS, OTHER_FOES, UNITS
+from arena.jit.kernel import entry
 
 
 @entry

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import arena
 from arena.engine.log import Events
-from arena.engine.vocabulary import TEAM_SIZE
+from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.errors import ArenaError, DataError
 from arena.files import parse_json
 from arena.league.replay import Replay

@@ -10,10 +10,10 @@ from typing import Any
 from aiohttp import web
 
 from arena.errors import DataError
-from arena.league.isolation.pool import Lesson
 from arena.server.browser import pages, studies
 from arena.server.door import address_of
 from arena.server.workers import WORKERS, Asker, Lane
+from arena.workers.isolation.link import Lesson
 
 MAX_FILE = 500_000
 SECONDS = {Lane.QUICK_STUDY: 5, Lane.LONG_STUDY: 20}

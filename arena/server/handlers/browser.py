@@ -8,8 +8,8 @@ from aiohttp import web
 from pydantic import Field
 
 import arena
-from arena.abilities.checking import check
-from arena.abilities.teams import Team, team_fault
+from arena.checking import check
+from arena.content.teams import Team, team_fault
 from arena.engine.terrain.maps import STYLES
 from arena.errors import ArenaError
 from arena.files import parse_json

@@ -3,7 +3,7 @@
 from typing import Any
 
 import arena
-from arena.abilities.teams import team_fault
+from arena.content.teams import team_fault
 from arena.errors import DataError
 from arena.server import messages, replies
 from arena.server.hooks import event

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, Select, bindparam, insert, select, update
 
 import arena
-from arena.abilities.teams import team_fault
+from arena.content.teams import team_fault
 from arena.engine.terrain.maps import CLASSIC, make_map
 from arena.errors import DataError
 from arena.league.teams.changes import Hold, Workshop

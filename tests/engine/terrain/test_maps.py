@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import arena
-from arena.engine.kernel import entry
 from arena.engine.terrain.ground import NO_WAY, chart, new_ground
 from arena.engine.terrain.maps import FEWEST_WALLS, MOST_WALLS, STYLES, make_map
 from arena.engine.terrain.survey import STARTS, Survey
 from arena.errors import DataError
+from arena.jit.kernel import entry
 
 DENSE = list(STYLES)[1:]
 

@@ -19,10 +19,10 @@ from arena.league.conditions import Variation
 from arena.league.contest.plan import Plan
 from arena.league.contest.store import open_store
 from arena.league.contest.tournament import folder_for, play_contest
-from arena.league.forfeit import BotError
 from arena.league.match import play_match
 from arena.league.players import Limits, enter
 from arena.league.replay import Replay
+from arena.workers.forfeit import BotError
 
 STORED = Path(__file__).parents[2] / "stored"
 PATIENT = ("--time-limit", 60, "--load-limit", 120)
@@ -309,7 +309,7 @@ def test_one_worker_two_workers_and_a_cluster_that_loses_a_worker_agree(contest,
 @pytest.mark.slow
 def test_a_cluster_that_is_not_there_is_a_clear_error(run, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("arena.league.executor.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("arena.workers.executor.CONNECT_SECONDS", 1)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unheard.getsockname()[1]}"

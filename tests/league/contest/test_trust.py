@@ -14,9 +14,9 @@ from arena.ai.random_agent import RandomAgent
 from arena.league.conditions import Variation
 from arena.league.contest.plan import Plan
 from arena.league.contest.tournament import play_contest
-from arena.league.executor import WorkerError
 from arena.league.match import play_match
 from arena.league.players import Limits, enter, trusted
+from arena.workers.executor import WorkerError
 
 STORED = Path(__file__).parents[2] / "stored"
 SHORT = ("--games", 2, "--turn-limit", 2, "--workers", 1, "--time-limit", 60, "--out", "out")

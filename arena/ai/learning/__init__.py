@@ -1,0 +1,1 @@
+"""Networks, their weights, and the samples that they learn from."""

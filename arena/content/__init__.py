@@ -1,0 +1,1 @@
+"""What battles are made from: rules and rulesets, teams, maps and positions."""

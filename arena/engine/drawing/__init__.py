@@ -1,0 +1,1 @@
+"""A position as text, SVG and pixels."""

@@ -1,0 +1,1 @@
+"""What an action would do, over every way that the dice can fall."""

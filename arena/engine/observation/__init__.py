@@ -1,0 +1,1 @@
+"""A position as a learner sees it: inputs, action ids and behaviours."""

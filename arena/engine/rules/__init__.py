@@ -1,0 +1,1 @@
+"""The rulebook, a chapter to a file, as kernels."""

@@ -1,0 +1,231 @@
+"""Which actions are legal, and why the others are not. Nothing here depends on what a view hides."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from arena.engine.rules.board import FAR, in_sight, sight_distance
+from arena.engine.rules.subjects import holds, team_mask
+from arena.engine.state.records import EMPTY, SIDE, WALL, Array, State, Unit
+from arena.engine.state.tables import Ability, Tables
+from arena.engine.state.vocabulary import (
+    AIMS,
+    ALWAYS,
+    AT_UNIT,
+    CELL,
+    DISARMED,
+    END_TURN,
+    FIRST_ABILITY_VERB,
+    IMMOBILIZED,
+    MOVE_VERB,
+    NONE,
+    ONGOING,
+    RANKS,
+    SILENCED,
+    STUNNED,
+    UNITS,
+)
+from arena.jit.kernel import kernel
+
+ALLOWED, BATTLE_OVER, IS_DEAD, IS_STUNNED, IS_IMMOBILIZED, IS_DISARMED, IS_SILENCED, NOT_CARRIED = range(8)
+COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_OPEN, UNMET = range(8, 16)
+
+Uses: TypeAlias = tuple[
+    int, int
+]  # the legal targets of each slot in turn, and the slots that are ready and aimed at a cell
+
+# A set of units is six bits, and several sets pack into one integer: one for each range, or each slot.
+_EVERY_RANGE = sum(1 << UNITS * reach for reach in range(FAR))
+# Powers of two leave distinct remainders by 67, which finds the place of a lone bit.
+_BIT_PLACE = np.zeros(67, np.int8)
+_BIT_PLACE[[pow(2, place, 67) for place in range(64)]] = range(64)
+
+
+@kernel
+def lowest_bit(bits: int) -> int:
+    return int(_BIT_PLACE[(bits & -bits) % 67])
+
+
+@kernel
+def _within(battle: State, tables: Tables, unit: Unit) -> int:
+    """For each range in turn, the units within it and in sight."""
+    packed = 0
+    for index in range(UNITS):
+        shorter = UNITS * sight_distance(battle, tables, unit.cell, battle.units[index].cell)
+        packed |= _EVERY_RANGE >> shorter << shorter + index
+    return packed
+
+
+@kernel
+def fitting(battle: State, unit: Unit, target_kind: int) -> int:
+    """The units that this kind of target admits, wherever they stand."""
+    itself = 1 << int(unit.index)
+    allies = int(battle.alive & team_mask(unit.team))
+    enemies = int(battle.alive & ~battle.invisible) & ~allies
+    by_kind = itself | enemies << 6 | allies << 12 | (allies & ~itself) << 18 | (allies | enemies) << 24
+    return by_kind >> UNITS * int(target_kind) & 0b111111
+
+
+@kernel
+def is_open(battle: State, unit: Unit, cell: int) -> int:
+    """1 if the cell looks empty to the unit's team."""
+    return (1 << EMPTY | battle.invisible & ~team_mask(unit.team)) >> int(battle.board[cell]) & 1
+
+
+@kernel
+def can_act(unit: Unit) -> bool:
+    return unit.health > 0 and not unit.traits & STUNNED
+
+
+@kernel
+def can_move(unit: Unit) -> bool:
+    return (unit.energy >= unit.move_cost) & (unit.traits & IMMOBILIZED == 0)
+
+
+@kernel
+def can_use(unit: Unit, ability: Ability, slot: int) -> bool:
+    # Strictly more than the cost, as in FOTM. `&` keeps this free of branches.
+    affordable = (unit.energy > ability.energy) & (unit.mana > ability.mana)
+    return affordable & (unit.cooldowns[slot] == 0) & (unit.traits & ability.forbidden_by == 0)
+
+
+@kernel
+def find_slot(unit: Unit, verb: int) -> int:
+    """The slot of the ability that an action's verb names, or NONE."""
+    found = NONE
+    for slot in range(unit.slot_count):
+        found = slot if unit.abilities[slot] // RANKS == verb - FIRST_ABILITY_VERB else found
+    return found
+
+
+@kernel
+def list_legal(battle: State, tables: Tables, codes: Array) -> int:
+    """Write the legal actions' codes, with end turn last, and return how many there are."""
+    if battle.reason != ONGOING:
+        return 0
+    unit = battle.units[battle.active]
+    count = 0
+    if can_act(unit):
+        # Each candidate is written, and kept by counting it: random play defeats branch prediction.
+        if can_move(unit):
+            for direction in range(8):
+                cell = tables.neighbours[unit.cell, direction]
+                codes[count] = MOVE_VERB * AIMS + cell
+                count += is_open(battle, unit, cell)
+        count = _list_uses(battle, tables, unit, codes, count)
+    codes[count] = END_TURN
+    return count + 1
+
+
+@kernel
+def first_code(unit: Unit, slot: int) -> int:
+    return (FIRST_ABILITY_VERB + unit.abilities[slot] // RANKS) * AIMS
+
+
+@kernel
+def legal_uses(battle: State, tables: Tables) -> Uses:
+    unit = battle.units[battle.active]
+    if battle.reason != ONGOING or not can_act(unit):
+        return 0, 0
+    within, uses, at_cells = _within(battle, tables, unit), 0, 0
+    for slot in range(unit.slot_count):
+        ability = tables.abilities[unit.abilities[slot]]
+        usable = -int(can_use(unit, ability, slot))
+        targets = fitting(battle, unit, ability.target) & within >> UNITS * int(ability.range) & usable
+        if (ability.requires.kind != ALWAYS) & (targets != 0):
+            for index in range(UNITS):
+                targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
+        uses |= targets << UNITS * slot
+        at_cells |= (int(ability.target == CELL) & usable) << slot
+    return uses, at_cells
+
+
+@kernel
+def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: int) -> int:
+    uses, at_cells = legal_uses(battle, tables)
+    while at_cells:
+        count = list_cells(battle, tables, unit, lowest_bit(at_cells), codes, count)
+        at_cells &= at_cells - 1
+    while uses:
+        place = lowest_bit(uses)
+        codes[count] = first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
+        count += 1
+        uses &= uses - 1
+    return count
+
+
+@kernel
+def list_cells(battle: State, tables: Tables, unit: Unit, slot: int, codes: Array, count: int) -> int:
+    """Add the cells that a ready slot can be aimed at to the `count` codes so far, and return the new count."""
+    ability, first = tables.abilities[unit.abilities[slot]], first_code(unit, slot)
+    x, y, reach = unit.cell // SIDE, unit.cell % SIDE, ability.range
+    for to_x in range(max(0, x - reach), min(SIDE, x + reach + 1)):
+        for to_y in range(max(0, y - reach), min(SIDE, y + reach + 1)):
+            codes[count] = first + to_x * SIDE + to_y
+            count += _may_aim_at(battle, tables, unit, ability.jumps, to_x * SIDE + to_y)
+    return count
+
+
+@kernel
+def _may_aim_at(battle: State, tables: Tables, unit: Unit, to_land: bool, cell: int) -> int:
+    """1 if the cell is open to land on, or for an area, if it is in sight and no wall."""
+    if to_land:
+        return is_open(battle, unit, cell)
+    return int(battle.board[cell] != WALL and in_sight(battle, tables, unit.cell, cell))
+
+
+@kernel
+def refusal(battle: State, tables: Tables, code: int) -> int:
+    """The first thing that stands in an action's way, or ALLOWED."""
+    if battle.reason != ONGOING:
+        return BATTLE_OVER
+    if code == END_TURN:
+        return ALLOWED
+    unit = battle.units[battle.active]
+    if not can_act(unit):
+        return IS_STUNNED if unit.health else IS_DEAD
+    verb, aim = code // AIMS, code % AIMS
+    if verb == MOVE_VERB:
+        if not can_move(unit):
+            return IS_IMMOBILIZED if unit.traits & IMMOBILIZED else NO_ENERGY
+        return _cell_refusal(battle, tables, unit, aim, 1, True)
+    slot = find_slot(unit, verb)
+    if slot == NONE:
+        return NOT_CARRIED
+    ability = tables.abilities[unit.abilities[slot]]
+    if not can_use(unit, ability, slot):
+        return _use_refusal(unit, ability, slot)
+    if ability.target == CELL:
+        return (
+            _cell_refusal(battle, tables, unit, aim, ability.range, ability.jumps)
+            if aim < AT_UNIT
+            else WRONG_TARGET
+        )
+    # An invisible enemy is refused here, before its distance can show.
+    if aim < AT_UNIT or not fitting(battle, unit, ability.target) >> aim - AT_UNIT & 1:
+        return WRONG_TARGET
+    target = battle.units[aim - AT_UNIT]
+    if sight_distance(battle, tables, unit.cell, target.cell) > ability.range:
+        return OUT_OF_RANGE if tables.distance[unit.cell, target.cell] > ability.range else OUT_OF_SIGHT
+    return ALLOWED if holds(ability.requires, unit, target) else UNMET
+
+
+@kernel
+def _cell_refusal(battle: State, tables: Tables, unit: Unit, cell: int, reach: int, to_land: bool) -> int:
+    if tables.distance[unit.cell, cell] > reach:
+        return OUT_OF_RANGE
+    if _may_aim_at(battle, tables, unit, to_land, cell):
+        return ALLOWED
+    return NOT_OPEN if to_land or battle.board[cell] == WALL else OUT_OF_SIGHT
+
+
+@kernel
+def _use_refusal(unit: Unit, ability: Ability, slot: int) -> int:
+    forbidden = unit.traits & ability.forbidden_by
+    if unit.cooldowns[slot]:
+        return COOLING_DOWN
+    if forbidden:
+        return (
+            IS_DISARMED if forbidden & DISARMED else IS_SILENCED if forbidden & SILENCED else IS_IMMOBILIZED
+        )
+    return NO_ENERGY if unit.energy <= ability.energy else NO_MANA

@@ -1,0 +1,1 @@
+"""Compiling with Numba: the decorators, the cache, threads and prefetching."""

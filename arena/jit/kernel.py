@@ -1,0 +1,64 @@
+"""The decorators that compile the rules."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import types
+from numba.core.registry import CPUDispatcher
+
+from arena.jit.cache import KernelCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def widened(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Numba would compile a copy for each constant and each integer width that a kernel is called with."""
+    plain = [types.unliteral(arg) for arg in args]
+    return tuple(types.int64 if arg in types.signed_domain else arg for arg in plain)
+
+
+class _Dispatcher(CPUDispatcher):
+    def enable_caching(self) -> None:
+        self._cache = KernelCache(self.py_func)
+
+    def get_call_template(self, args: tuple[Any, ...], kws: Any) -> Any:
+        return super().get_call_template(widened(args), kws)
+
+
+class _Inner(_Dispatcher):
+    def __call__(self, *args: Any) -> Any:
+        # It has no wrapper for Python, to halve compile time, and Numba would crash on the call.
+        raise TypeError(f"{self.__name__} is a @kernel: call it from an @entry")
+
+
+def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return function
+    # Without the runtime nothing is reference-counted, and an allocation is a compile error.
+    shared = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = kind(function, targetoptions=shared | options)
+    dispatcher.enable_caching()
+    return cast(Function, dispatcher)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function for other compiled functions to call. Python must go through an `entry`."""
+    return _compile(_Inner, function, no_cpython_wrapper=True)
+
+
+def entry(function: Function) -> Function:
+    """Compile a short function that Python calls. It takes length-1 arrays in place of records."""
+    return _compile(_Dispatcher, function)
+
+
+def long_entry(function: Function) -> Function:
+    """An `entry` that lets other threads run meanwhile."""
+    return _compile(_Dispatcher, function, nogil=True)
+
+
+def bind(function: Function, *example: Any) -> Function:
+    """An entry's machine code for arguments like these. It skips the type lookup, and so checks none."""
+    if not isinstance(function, _Dispatcher):
+        return function
+    return function.compile(tuple(numba.typeof(argument) for argument in example))

@@ -1,0 +1,38 @@
+"""Asking the processor for memory before it is needed."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, overload
+
+from arena.engine.state.records import Array
+
+_CACHE_LINE = 64
+
+
+def prefetch(items: Array, index: int) -> None:
+    """Start loading `items[index]` into the cache. It is only a hint, so any index is safe."""
+
+
+@overload(prefetch)
+def _compiled_prefetch(items: Any, index: Any) -> Any:
+    def fetch_each_line(items: Any, index: Any) -> None:
+        start = items.ctypes.data + index * items.strides[0]
+        for offset in range(0, items.strides[0], _CACHE_LINE):
+            _fetch_line(start + offset)
+
+    return fetch_each_line
+
+
+@intrinsic
+def _fetch_line(_typing: Any, address: Any) -> Any:
+    def lower(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer, flag = ir.PointerType(ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # For reading, into every level of the cache, as data.
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), flag(0), flag(3), flag(1)])
+        return context.get_dummy_value()
+
+    return types.void(types.int64), lower
