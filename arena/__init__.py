@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arena.engine.actions import Action
     from arena.engine.battle import Battle, View
     from arena.engine.refusals import IllegalActionError, Refusal
+    from arena.engine.rules import RULES_VERSION
     from arena.engine.standing import Result
     from arena.engine.state.rule_set import Rules
     from arena.errors import ArenaError, DataError
@@ -30,12 +31,14 @@ _HOMES = {
     "engine.actions": ("Action",),
     "engine.battle": ("Battle", "View"),
     "engine.refusals": ("IllegalActionError", "Refusal"),
+    "engine.rules": ("RULES_VERSION",),
     "engine.state.rule_set": ("Rules",),
     "engine.standing": ("Result",),
     "errors": ("ArenaError", "DataError"),
 }
 
 __all__ = [
+    "RULES_VERSION",
     "Action", "Agent", "ArenaError", "Batch", "Battle", "DataError", "IllegalActionError", "Refusal", "Result",
     "Rules", "View", "check_team", "describe_ability", "describe_effect", "describe_ruleset", "load_position",
     "load_rules", "load_view", "make_agent", "new_battle", "playouts", "rules_from_json", "warm_up",

@@ -6,7 +6,7 @@ from typing import Any
 from arena.content import teams as building
 from arena.content.positions import battle_from_json, view_from_json
 from arena.content.rules import default_rules
-from arena.content.setups import Teams, Walls, make_setup
+from arena.content.setups import Teams, Walls, make_setup, resuming
 from arena.engine import batch
 from arena.engine.battle import Battle, View
 from arena.engine.playouts import Playouts, run_playouts
@@ -62,6 +62,19 @@ def check_team(team: Any, rules: Rules | None = None) -> dict[str, Any]:
     return building.check_team(obj, rules or default_rules(), source)
 
 
+def _setups(teams: Teams, walls: Walls, positions: Any, rules: Rules | None) -> tuple[Rules, Array]:
+    if positions is None:
+        return rules or default_rules(), make_setup(teams, walls, rules or default_rules())
+    if teams is not None or walls is not None:
+        raise DataError("positions have their own teams and walls, so give neither with them")
+    given = list(positions) if isinstance(positions, list | tuple) else [positions]
+    if any(isinstance(one, View) for one in given):
+        raise DataError("positions: a view is not a whole position; view.sample(seed) makes one")
+    rules = rules or next((one.rules for one in given if isinstance(one, Battle)), default_rules())
+    battles = [one if isinstance(one, Battle) else load_position(one, 0, rules) for one in given]
+    return rules, resuming(battles, rules)
+
+
 def _is_gpu(device: Any) -> bool:
     if str(device) not in ("cpu", "cuda"):
         raise DataError(f'device must be "cpu" or "cuda", not {device!r}; CUDA_VISIBLE_DEVICES picks the GPU')
@@ -76,13 +89,16 @@ def playouts(
     teams: Teams = None,
     rules: Rules | None = None,
     *,
+    positions: Any = None,
     device: Any = "cpu",
 ) -> Playouts:
-    """Play whole battles of uniformly random legal actions. The totals depend on neither `threads` nor `device`."""
+    """Play whole battles of uniformly random legal actions. The totals depend on neither `threads` nor `device`.
+
+    With `positions`, a battle or a list of them, each in turn is played on from, with fresh dice.
+    """
     if count < 0:
         raise DataError(f"count must not be negative, but is {count}")
-    rules = rules or default_rules()
-    plan = rules, make_setup(teams, None, rules), count, derive_seed(seed, "playouts")
+    plan = *_setups(teams, None, positions, rules), count, derive_seed(seed, "playouts")
     if _is_gpu(device):
         from arena.engine.cuda.playouts import run_gpu_playouts
 
@@ -98,15 +114,16 @@ def _plan_batch(
     teams: Teams = None,
     rules: Rules | None = None,
     walls: Walls = None,
+    positions: Any = None,
 ) -> tuple[Rules, Array, int, int, int]:
     if not 1 <= count <= MAX_BATCH:
         raise DataError(f"a batch holds from 1 to {MAX_BATCH:,} battles, not {count}")
-    rules = rules or default_rules()
-    return rules, make_setup(teams, walls, rules), count, derive_seed(seed, "batch"), thread_count(threads)
+    return *_setups(teams, walls, positions, rules), count, derive_seed(seed, "batch"), thread_count(threads)
 
 
 class Batch(batch.Batch):
     __doc__ = f"""{batch.Batch.__doc__}
+    With `positions`, a battle or a list of them, battle i starts and restarts from the i-th, going round the list.
     With `device="cuda"` you get a `GpuBatch`, which plays the same battles and holds PyTorch tensors.
     """
 
@@ -128,9 +145,10 @@ class Batch(batch.Batch):
         rules: Rules | None = None,
         walls: Walls = None,
         *,
+        positions: Any = None,
         device: Any = "cpu",
     ) -> None:
-        super().__init__(*_plan_batch(count, seed, threads, teams, rules, walls))
+        super().__init__(*_plan_batch(count, seed, threads, teams, rules, walls, positions))
 
 
 def warm_up() -> None:

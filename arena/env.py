@@ -27,7 +27,7 @@ from arena.engine.rules.dice import derive_seed
 from arena.engine.standing import Result
 from arena.engine.state.records import Array
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import TEAM_SIZE
+from arena.engine.state.vocabulary import TEAM_SIZE, UNITS
 from arena.errors import ArenaError, DataError, MissingExtraError
 from arena.files import FilePath
 from arena.league.conditions import Conditions
@@ -66,9 +66,9 @@ def observe(view: View) -> tuple[Observation, dict[int, Action]]:
         mask[number] = 1
     if view.team != view.team_to_act:
         # The encoding is relative to a unit, so a waiting team sees through the one that is nearest to its turn.
+        coming = [*view.turn_order(UNITS), *(unit.index for unit in view.allies), *range(UNITS)]
         view = View(view.memory, view.rules, view.team)
-        own = view.state["units"][0, (view.team or 0) * TEAM_SIZE :][:TEAM_SIZE]
-        view.state["active"] = own["index"][np.argmax(np.where(own["health"], own["initiative_points"], -1))]
+        view.state["active"] = next(index for index in coming if index // TEAM_SIZE == (view.team or 0))
     return {"observation": encode(view), "action_mask": np.frombuffer(mask, np.int8)}, actions
 
 

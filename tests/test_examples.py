@@ -57,6 +57,31 @@ def test_a_network_of_ones_own_learns_and_enters_a_contest(tmp_path, run_arena):
     assert results["cross_table"][0]["interval"][0] > 0.5
 
 
+@pytest.mark.parametrize("name", ["ismcts_bot.py", "numba_evaluation.py", "value_network.py"])
+def test_a_search_example_is_short_and_uses_public_names_only(name):
+    source = Path(example(name)).read_text("utf-8")
+    assert len(source.splitlines()) < 80 and not re.search(r"\._[a-z]", source)
+    assert set(re.findall(r"^from (arena\S*)", source, re.M)) <= {"arena.ai.search", "arena.ai.mlp"}
+
+
+def test_the_numba_evaluation_beats_random():
+    assert play_match(example("numba_evaluation.py"), "random", 20, workers=1).interval[0] > 0.5
+
+
+@pytest.mark.slow
+def test_ismcts_beats_greedy_even_with_no_time_to_think():
+    assert play_match(example("ismcts_bot.py:seconds=0"), "greedy", 30, workers=1).interval[0] > 0.5
+
+
+@pytest.mark.slow
+def test_the_value_network_learns_to_beat_random(tmp_path):
+    pytest.importorskip("torch")
+    run_example("value_network.py", weights := tmp_path / "value.safetensors")
+    assert (
+        play_match(example(f"value_network.py:weights={weights}"), "random", 20, workers=1).interval[0] > 0.5
+    )
+
+
 @pytest.mark.slow
 def test_maskable_ppo_learns_to_beat_random(tmp_path):
     pytest.importorskip("sb3_contrib")

@@ -33,7 +33,7 @@ from .sparring import Bout, play_bout
 
 HAND = 0  # the generation that stands for the hand-written evaluation
 WINDOW = 8  # generations of games that are kept to learn from
-_WHIM = 0.1
+_EPSILON = 0.1
 _DECAY = 0.75
 # Passes of (share of the games, rate, λ). The first has no values to lean on, so it takes the verdicts whole.
 _FIRST_PASSES = ((1, 3e-3, 1.0), (1, 2e-3, 0.9), (1, 1e-3, _DECAY), (1, 1e-3, _DECAY), (1, 2e-4, _DECAY))
@@ -150,7 +150,7 @@ class Run:
         foes = ((incumbent, numbers[:half]), (None, numbers[half:]))
         return Games.of(
             self._bouts(
-                [Bout(self._rules_text, incumbent, foe, seed, part, _WHIM, True) for foe, part in foes]
+                [Bout(self._rules_text, incumbent, foe, seed, part, _EPSILON, True) for foe, part in foes]
             )
         )
 

@@ -24,7 +24,7 @@ class Bout(NamedTuple):
     second: ValueNetwork | None
     seed: int
     numbers: range
-    whim: float = 0.0
+    epsilon: float = 0.0
     record: bool = False
 
     def jobs(self) -> Iterator["Bout"]:
@@ -40,6 +40,6 @@ def play_bout(bout: Bout) -> list[Recording]:
         seed = derive_seed(bout.seed, number if bout.record else pair)
         walls = make_map(_MAPS[pair % len(_MAPS)], seed)
         battle = new_battle(seed, _TEAMS[pair % len(_TEAMS)], rules_from_text(bout.rules_text), walls)
-        recording = table.play(battle, number % 2, bout.whim, derive_seed(seed, "play"))
+        recording = table.play(battle, number % 2, bout.epsilon, derive_seed(seed, "play"))
         played.append(recording if bout.record else recording._replace(inputs=recording.inputs[:0]))
     return played

@@ -7,7 +7,8 @@ from arena.abilities import schema
 from arena.abilities.formulas import Formula, linear
 from arena.abilities.step_compiler import EFFECT_VARIABLES, all_steps, read_condition, read_selector
 from arena.engine.state.records import SIDE
-from arena.engine.state.vocabulary import NONE
+from arena.engine.state.vocabulary import NONE, PERMANENT
+from arena.errors import DataError
 
 # Middling values for what only a position can tell.
 _TYPICAL = {
@@ -15,6 +16,11 @@ _TYPICAL = {
     "max_energy": 1200, "cooldown_total": 20, "effect_count": 2,
 }  # fmt: skip
 _WEAPON_BLOW = 600.0
+# These neither harm nor heal by themselves. The search finds their worth by playing them.
+_SIZELESS = (
+    "to_hit", "restore", "burn_mana", "apply", "dispel", "remove", "steal", "knock_back", "pull", "jump",
+    "reset_cooldown",
+)  # fmt: skip
 
 
 @dataclass
@@ -57,7 +63,7 @@ def pulse_gist(effect: schema.Effect, rank: int) -> tuple[float, ...]:
 
 
 def _pulses(effect: schema.Effect, rank: int) -> float:
-    return 12 if effect.duration is None else linear(effect.duration, rank).constant
+    return PERMANENT if effect.duration is None else linear(effect.duration, rank).constant
 
 
 def _add(
@@ -95,5 +101,7 @@ def _add(
                 name, argument = read_condition(step.condition, rank)
                 share = {"never": 0, "chance": argument, "last_pulse": 1 / max(pulses, 1)}.get(name, 1)
                 then, otherwise = weight * share, weight if name == "is_ally" else weight * (1 - share)
+            case _ if step.step not in _SIZELESS:
+                raise DataError(f'the AIs have no size for a "{step.step}" step: give it one in gist.py')
         _add(gist, file, getattr(step, "then", ()), rank, then, pulses)
         _add(gist, file, getattr(step, "otherwise", ()), rank, otherwise, pulses)

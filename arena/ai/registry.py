@@ -29,7 +29,7 @@ class AgentError(ArenaError):
     """An agent could not be loaded."""
 
 
-class Entry(NamedTuple):
+class Shipped(NamedTuple):
     """A shipped agent. `play_style` names the bounded options that a stranger may set."""
 
     target: str
@@ -50,32 +50,34 @@ class Level(NamedTuple):
 
 
 AGENTS = {
-    "random": Entry("arena.ai.random_agent:RandomAgent", "Any legal action, uniformly."),
-    "novice": Entry("arena.ai.novice:NoviceAgent", "Greedy, but it overlooks things.", ("slip",)),
-    "greedy": Entry("arena.ai.tree.agent:GreedyAgent", "The best single action by the evaluation function."),
-    "tree": Entry(
+    "random": Shipped("arena.ai.random_agent:RandomAgent", "Any legal action, uniformly."),
+    "novice": Shipped("arena.ai.novice:NoviceAgent", "Greedy, but it overlooks things.", ("slip",)),
+    "greedy": Shipped(
+        "arena.ai.tree.agent:GreedyAgent", "The best single action by the evaluation function."
+    ),
+    "tree": Shipped(
         "arena.ai.tree.agent:TreeAgent", "Searches the action sequences of its own turn.", ("nodes",)
     ),
-    "mlp": Entry("arena.ai.mlp.agent:MlpAgent", "A perceptron that picks among seven behaviours."),
-    "cart": Entry(
+    "mlp": Shipped("arena.ai.mlp.agent:MlpAgent", "A perceptron that picks among seven behaviours."),
+    "cart": Shipped(
         "arena.ai.tree.cart:CartAgent", "A learned decision tree that picks among seven behaviours."
     ),
-    "tactician": Entry(
+    "tactician": Shipped(
         "arena.ai.tactician.agent:TacticianAgent",
         "Reads influence maps and picks a target for the team.",
         ("goal", "worth", "combat", "defence", "offence"),
     ),
-    "planner": Entry(
+    "planner": Shipped(
         "arena.ai.planner.agent:PlannerAgent",
         "Solves each turn as an integer programme.",
         ("damage", "survival", "control"),
     ),
-    "champion": Entry(
+    "champion": Shipped(
         "arena.ai.champion.agent:ChampionAgent",
         "Searches across turns with a self-taught value network.",
         ("nodes",),
     ),
-    "fsm": Entry(
+    "fsm": Shipped(
         "arena.ai.fsm:FsmAgent", "An evolved state machine that answers the opponent's last behaviour."
     ),
 }

@@ -1,7 +1,9 @@
 """Rules from the shipped data, from a mod, or from the JSON that a replay carries."""
 
+import copyreg
 import functools
 import json
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -130,6 +132,20 @@ def rules_from_json(obj: Any, source: str = "rules") -> Rules:
 def rules_from_text(text: str) -> Rules:
     """As `rules_from_json`, and compiled once for each process that the text reaches."""
     return rules_from_json(json.loads(text))
+
+
+@functools.lru_cache(maxsize=32)
+def _pickled(rules: Rules) -> tuple[Any, ...]:
+    """Rules travel as their source, which is under a two-hundredth of their tables."""
+    return _unpickled, (zlib.compress(json.dumps(rules.source).encode()),)
+
+
+@functools.lru_cache(maxsize=32)
+def _unpickled(packed: bytes) -> Rules:
+    return rules_from_text(zlib.decompress(packed).decode())
+
+
+copyreg.pickle(Rules, _pickled)
 
 
 def _build(parts: dict[str, tuple[Any, str]], options: Options) -> Rules:

@@ -5,14 +5,17 @@ import os
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from arena.checking import as_id, check, known
 from arena.content.positions import Cell
 from arena.content.teams import check_team, loadouts
-from arena.engine.rules.setup import ANY_PRESET, GIVEN, RANDOM_BUILD, START_CELLS, new_setup
+from arena.engine.battle import Battle
+from arena.engine.rules.setup import ANY_PRESET, GIVEN, RANDOM_BUILD, SETUP, START_CELLS, new_setup
 from arena.engine.state.records import SIDE, Array
 from arena.engine.state.rule_set import Rules
+from arena.engine.state.units import offset
 from arena.errors import DataError
 from arena.files import FilePath, read_json
 from arena.numbers import plain
@@ -79,3 +82,20 @@ def _build(teams: Teams, walls: Walls, rules: Rules) -> Array:
                 raise DataError(f"walls: [{x}, {y}] is a start cell")
             setup["walls"][0, x * SIDE + y] = True
     return setup
+
+
+def resuming(battles: Sequence[Battle], rules: Rules) -> Array:
+    """A set-up for each of these battles, which deals it as it stands with fresh dice."""
+    if not battles:
+        raise DataError("positions: expected at least one")
+    setups = np.zeros(len(battles), SETUP)
+    setups["resumes"] = True
+    # By bytes, or NumPy would leave stray ones between the fields.
+    starts = setups.view(np.uint8).reshape(len(battles), -1)[:, offset(SETUP, "start") :]
+    for index, battle in enumerate(battles):
+        if battle.result:
+            raise DataError(f"positions[{index}]: the battle is over")
+        if battle.rules.digest != rules.digest:
+            raise DataError(f"positions[{index}]: it is under other rules than the rest")
+        starts[index] = np.frombuffer(battle.memory, np.uint8)
+    return setups

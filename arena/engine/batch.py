@@ -71,28 +71,43 @@ def step_lane(
     return legal
 
 
+class _Pass(NamedTuple):
+    """What the threads share in one pass over a batch."""
+
+    battles: Array
+    tables: Array
+    setups: Array
+    seed: int
+    lanes: Array
+    masks: Array
+    values: Array
+    ids: Array
+    observes: bool
+
+
 @long_entry
-def _work_range(
-    battles: Array, tables: Array, work: Array, spare: Array, setup: Array, seed: int, lanes: Array, masks: Array,
-    named: Array, values: Array, ids: Array, observes: bool, start: int, stop: int,
-) -> None:  # fmt: skip
+def _work_range(shared: _Pass, work: Array, spare: Array, start: int, stop: int) -> None:
     """Step, unless `ids` is empty, and observe. A large batch outgrows the cache, so one pass does both."""
+    battles, lanes, masks, values = shared.battles, shared.lanes, shared.masks, shared.values
+    tables, named = shared.tables[0], values.view(FEATURES)
     for index in range(start, stop):
         prefetch(battles, index + 1)
-        if len(ids):
+        if len(shared.ids):
             prefetch(lanes, index + 1)
             prefetch(masks, index + 1)
-            if observes:
+            if shared.observes:
                 prefetch(values, index)
-            lane, mask = lanes[index], masks[index]
-            legal = step_lane(battles, index, tables[0], work[0], setup[0], seed, lane, mask, ids[index])
+            setup, number = shared.setups[index % len(shared.setups)], shared.ids[index]
+            legal = step_lane(
+                battles, index, tables, work[0], setup, shared.seed, lanes[index], masks[index], number
+            )
         else:
-            legal = legal_uses(battles[index], tables[0])
-        if observes:
+            legal = legal_uses(battles[index], tables)
+        if shared.observes:
             # A processor drops some of so many hints at once, and asking twice makes a large batch a fifth quicker.
             prefetch(battles, index + 1)
             prefetch(values, index + 1)
-            encode_battle(spare, battles[index], tables[0], work[0], legal, named[index], values[index])
+            encode_battle(spare, battles[index], tables, work[0], legal, named[index, 0], values[index])
 
 
 @long_entry
@@ -116,10 +131,10 @@ def illegal_id(number: int, index: int, mask: Array) -> IllegalActionError:
 class Batch:
     """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i."""
 
-    def __init__(self, rules: Rules, setup: Array, count: int, seed: int, threads: int) -> None:
+    def __init__(self, rules: Rules, setups: Array, count: int, seed: int, threads: int) -> None:
         self.rules = rules
         self.states = np.zeros(count, BATTLE)
-        self._setup, self._seed = setup, seed
+        self._setups, self._seed = setups, seed
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
         self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
         self._lanes = new_lanes(rules, count)
@@ -133,7 +148,7 @@ class Batch:
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         # NumPy would leave stray bytes between the fields, and equal positions must be equal bytes.
         states = np.frombuffer(bytearray(self.states.tobytes()), BATTLE)
-        memo |= {id(self.rules): self.rules, id(self.states): states, id(self._setup): self._setup}
+        memo |= {id(self.rules): self.rules, id(self.states): states, id(self._setups): self._setups}
         twin = object.__new__(type(self))
         vars(twin).update(copy.deepcopy(vars(self), memo))
         return twin
@@ -185,15 +200,13 @@ class Batch:
         self._is_wanted = False
 
     def _run(self, ids: Array, observes: bool) -> None:
+        shared = _Pass(
+            self.states, self.rules.tables, self._setups, self._seed, self._lanes, self._masks,
+            self._observations, ids, observes,
+        )  # fmt: skip
+
         def job(thread: int, start: int, stop: int) -> None:
-            shared = (self.states, self.rules.tables, *self._scratch[thread], self._setup, self._seed)
-            outputs = (
-                self._lanes,
-                self._masks,
-                np.frombuffer(self._observations, FEATURES),
-                self._observations,
-            )
-            _work_range(*shared, *outputs, ids, observes, start, stop)
+            _work_range(shared, *self._scratch[thread], start, stop)
 
         in_threads(job, len(self), self._threads)
         self._is_observed = observes

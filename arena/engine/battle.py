@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from arena.engine.actions import Action
+from arena.engine.forecast.branches import branches
 from arena.engine.forecast.preview import Preview, preview
 from arena.engine.forecast.reliance import MOVING, reliance_of
+from arena.engine.key import key_of
 from arena.engine.log import Events
 from arena.engine.refusals import IllegalActionError, Refusal, explain
-from arena.engine.rules.dice import derive_seed
+from arena.engine.rules.dice import derive_seed, reseed_one
 from arena.engine.rules.secrecy import guess_one
 from arena.engine.scratch import this_thread
 from arena.engine.standing import Standing
@@ -22,6 +24,9 @@ from arena.engine.state.vocabulary import FREE_MANA, RANKS, SPECTATOR
 from arena.engine.state.work import FAIR
 from arena.errors import DataError
 from arena.numbers import plain
+
+MAX_WEAPON_ROLLS = 100
+_NO_VIEWER = 2
 
 
 class Battle(Standing):
@@ -71,9 +76,32 @@ class Battle(Standing):
         this_thread.scratch.conceal(view.state, SPECTATOR if team is None else team)
         return view
 
-    def copy(self) -> "Battle":
-        """An independent battle with the same dice to come."""
-        return Battle(self.memory, self.rules)
+    def copy(self, seed: int | None = None) -> "Battle":
+        """An independent battle with the same dice to come or, given a seed, with that seed's."""
+        battle = Battle(self.memory, self.rules)
+        if seed is not None:
+            reseed_one(battle.state, derive_seed(seed, "dice"))
+        return battle
+
+    def key(self) -> int:
+        """A 64-bit hash, which is equal for equal positions and blind to the dice."""
+        return int(key_of(self.state, self.rules.tables, _NO_VIEWER))
+
+    def outcomes(self, action: Action, weapon_rolls: int = 1) -> list[tuple[float, "Battle"]]:
+        """Each position that a legal action can lead to, after its chance, likeliest first.
+
+        A weapon's damage is taken at `weapon_rolls` even steps through its range: by default, the middle.
+        """
+        if action not in self.legal_actions():
+            raise self._refusal(action)
+        if not 1 <= weapon_rolls <= MAX_WEAPON_ROLLS:
+            raise DataError(f"weapon_rolls must be from 1 to {MAX_WEAPON_ROLLS}, not {weapon_rolls}")
+        found: dict[int, tuple[float, Battle]] = {}
+        for chance, state in branches(self.memory, self.rules.tables, self.rules.codes[action], weapon_rolls):
+            after = Battle(state.tobytes(), self.rules)
+            earlier, after = found.get(key := after.key(), (0.0, after))
+            found[key] = earlier + chance, after
+        return sorted(found.values(), key=lambda pair: -pair[0])
 
     def position(self) -> dict[str, Any]:
         """Everything but the dice, as JSON; `arena.load_position` reads it."""
@@ -139,6 +167,10 @@ class View(Standing):
                     0 if unit["traits"] & FREE_MANA else int(ability["mana"]),
                 )
         return preview(self, self.rules.codes[action], energy, mana, reliance)
+
+    def key(self) -> int:
+        """A 64-bit hash, which is equal wherever this team knows the same."""
+        return int(key_of(self.state, self.rules.tables, SPECTATOR if self.team is None else self.team))
 
     def sample(self, seed: int = 0) -> Battle:
         """A battle that fits this view: fresh dice, and a guess at each hidden thing."""

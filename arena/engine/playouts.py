@@ -12,14 +12,15 @@ from arena.engine.rules.setup import deal
 from arena.engine.state.records import Array, State, new_state
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import ONGOING
+from arena.engine.state.vocabulary import NONE, ONGOING
 from arena.engine.state.work import Work, new_work
 from arena.jit.kernel import kernel, long_entry
 from arena.jit.threads import in_threads
 
 # Random play may never end a battle that has no turn limit, so it is cut off here and counts as a draw.
 MAX_TURNS = 10_000
-TOTALS = 5  # actions, turns, draws, and each team's wins
+_ACTIONS, _TURNS, _DRAWS, _WINS = range(4)
+TOTALS = _WINS + 2  # each team has its wins
 _CHUNK = 500  # battles between looks at Ctrl-C
 
 
@@ -34,21 +35,16 @@ class Playouts(NamedTuple):
 
 
 @kernel
-def play_out(battle: State, tables: Tables, work: Work) -> int:
-    """Play uniformly random legal actions to the end, and return how many."""
-    actions = 0
-    while battle.reason == ONGOING and battle.turn < MAX_TURNS:
+def play_out(battle: State, tables: Tables, work: Work, totals: Array) -> None:
+    """Play uniformly random legal actions to the end, and add to the totals."""
+    actions, start = 0, battle.turn
+    while battle.reason == ONGOING and battle.turn < start + MAX_TURNS:
         count = list_legal(battle, tables, work.legal)
         play(battle, tables, work, work.legal[draw_below(battle, count)])
         actions += 1
-    return actions
-
-
-@kernel
-def tally(battle: State, actions: int, totals: Array) -> None:
-    totals[0] += actions
-    totals[1] += battle.turn
-    totals[3 + battle.winner] += 1
+    totals[_ACTIONS] += actions
+    totals[_TURNS] += battle.turn - start
+    totals[_DRAWS if battle.winner == NONE else _WINS + battle.winner] += 1
 
 
 def summed(count: int, totals: Array) -> Playouts:
@@ -59,14 +55,14 @@ def summed(count: int, totals: Array) -> Playouts:
 
 @long_entry
 def _play_range(
-    state: Array, tables: Array, work: Array, setup: Array, seed: int, start: int, stop: int, totals: Array
+    state: Array, tables: Array, work: Array, setups: Array, seed: int, start: int, stop: int, totals: Array
 ) -> None:
     for number in range(start, stop):
-        deal(state, 0, tables[0], setup[0], seed, number)
-        tally(state[0], play_out(state[0], tables[0], work[0]), totals)
+        deal(state, 0, tables[0], setups[number % len(setups)], seed, number)
+        play_out(state[0], tables[0], work[0], totals)
 
 
-def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int) -> Playouts:
+def run_playouts(rules: Rules, setups: Array, count: int, seed: int, threads: int) -> Playouts:
     starts = itertools.count(0, _CHUNK)
     sums = []
     stopped = False
@@ -76,7 +72,9 @@ def run_playouts(rules: Rules, setup: Array, count: int, seed: int, threads: int
         state, work, totals = new_state(), new_work(), np.zeros(TOTALS, np.int64)
         try:
             while not stopped and (start := next(starts)) < count:
-                _play_range(state, rules.tables, work, setup, seed, start, min(count, start + _CHUNK), totals)
+                _play_range(
+                    state, rules.tables, work, setups, seed, start, min(count, start + _CHUNK), totals
+                )
         except KeyboardInterrupt:
             stopped = True
             raise

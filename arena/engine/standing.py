@@ -2,11 +2,16 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from arena.engine.actions import Cell
+from arena.engine.drawing.svg import draw_svg
 from arena.engine.drawing.text import draw_board
+from arena.engine.forecast.order import play_order
 from arena.engine.rules.pressure import Pressure, pressure_at
+from arena.engine.scratch import this_thread
 from arena.engine.state.position import walls_of
-from arena.engine.state.records import BATTLE, SIDE, Array
+from arena.engine.state.records import BATTLE, SIDE, Array, new_state
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.units import UNIT_PARTS, UnitInfo, offset
 from arena.engine.state.vocabulary import NONE, REASON_NAMES, STUNNED, TEAM_SIZE
@@ -79,6 +84,15 @@ class Standing:
     def units(self) -> list[UnitInfo]:
         content = bytes(self.memory)
         return [UnitInfo(content[part], self.rules) for part in UNIT_PARTS]
+
+    def turn_order(self, turns: int = 10) -> list[int]:
+        """The unit to act, then those that would follow if each only ended its turn. It stops at the battle's end."""
+        order = np.empty(max(0, turns), np.int8)
+        count = play_order(new_state(self.memory), self.rules.tables, this_thread.scratch.work, order)
+        return order[:count].tolist()
+
+    def _repr_svg_(self) -> str:
+        return draw_svg(self.walls, self.units, None if self.result else self.active, self.pressure.rings)
 
     def __str__(self) -> str:
         """The board, beside a line for each unit."""

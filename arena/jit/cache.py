@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import CellType, FunctionType
 from typing import Any
 
 import numba
@@ -32,6 +33,16 @@ def _fingerprint(path: Path) -> str:
         if imported.exists():
             digest.update(_fingerprint(imported).encode())
     return digest.hexdigest()
+
+
+def _is_kernel(cell: CellType) -> bool:
+    return hasattr(cell.cell_contents, "py_func")
+
+
+def enclosed(function: Any) -> list[Any]:
+    """The functions of the kernels in a function's closure, and in theirs."""
+    inner = [cell.cell_contents.py_func for cell in function.__closure__ or () if _is_kernel(cell)]
+    return [one for first in inner for one in (first, *enclosed(first))]
 
 
 def fingerprint_of(function: Any) -> str:
@@ -109,7 +120,11 @@ class KernelCache(NullCache):
     """
 
     def __init__(self, function: Any) -> None:
-        self._function, self._fingerprint = function, fingerprint_of(function)
+        self._fingerprint = " ".join(map(fingerprint_of, [function, *enclosed(function)]))
+        # Numba would key on the kernels in the closure as they pickle, which is new in each process.
+        cells = [CellType(None) if _is_kernel(cell) else cell for cell in function.__closure__ or ()]
+        self._function = FunctionType(function.__code__, function.__globals__, closure=tuple(cells) or None)
+        self._function.__qualname__ = function.__qualname__
 
     def _open(self, signature: Any, codegen: Any) -> FunctionCache:
         with cache_folder(self._function, self._fingerprint, (signature, codegen.magic_tuple())):

@@ -1,5 +1,6 @@
 """The decorators that compile the rules."""
 
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -7,7 +8,7 @@ import numba
 from numba.core import types
 from numba.core.registry import CPUDispatcher
 
-from arena.jit.cache import KernelCache
+from arena.jit.cache import KernelCache, enclosed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,6 +36,10 @@ class _Inner(_Dispatcher):
 def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return function
+    if hooks := enclosed(function):
+        # Machine code goes by name, and one template is compiled around several sets of hooks.
+        names = " ".join(f"{hook.__module__}.{hook.__qualname__}" for hook in hooks)
+        function.__qualname__ += f"_{zlib.crc32(names.encode()):08x}"
     # Without the runtime nothing is reference-counted, and an allocation is a compile error.
     shared = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = kind(function, targetoptions=shared | options)

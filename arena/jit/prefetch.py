@@ -6,12 +6,10 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-from arena.engine.state.records import Array
-
 _CACHE_LINE = 64
 
 
-def prefetch(items: Array, index: int) -> None:
+def prefetch(items: Any, index: int) -> None:
     """Start loading `items[index]` into the cache. It is only a hint, so any index is safe."""
 
 

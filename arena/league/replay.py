@@ -18,6 +18,8 @@ from arena.engine.standing import Result
 from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
 from arena.files import FilePath, read_json
+from arena.league.report import page, tag
+from arena.league.report.viewer import replay_viewer
 from arena.numbers import plain
 from arena.outputs import write_output
 
@@ -67,6 +69,12 @@ class Replay:
         for action in self.actions:
             events = battle.play(action)
             yield action, events, battle.copy()
+
+    def _repr_html_(self) -> str:
+        """In a frame of its own, so that the replays of one notebook do not share their controls."""
+        title = " against ".join(self.players)
+        shown = page(title, replay_viewer({str(self.outcome or "Unfinished"): self}))
+        return tag("iframe", srcdoc=shown, title=title, style="width: 100%; height: 620px; border: 0")
 
     def to_json(self) -> dict[str, Any]:
         return {

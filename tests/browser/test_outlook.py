@@ -6,7 +6,7 @@ import pytest
 
 import arena
 from arena import Action
-from arena.server.browser.outlook import outlook, turn_order
+from arena.server.browser.outlook import outlook
 from tests.scenario import Scenario
 from tests.scenario import unit as dummy
 
@@ -117,7 +117,7 @@ def test_an_effect_expires_after_the_turns_that_were_shown():
 def test_the_turn_order_is_what_follows_and_stops_at_the_limit():
     battle = arena.new_battle(3, rules=arena.load_rules(ruleset="classic"))
     while not battle.result:
-        promised, ahead = turn_order(battle.view(None)), battle.copy()
+        promised, ahead = battle.view(None).turn_order(), battle.copy()
         assert len(promised) == min(10, 50 - battle.turn)
         for unit in promised:
             assert ahead.active == unit

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.errors import MissingExtraError
 from tests.engine.cuda_checks import trace
-from tests.engine.test_kernel import python
+from tests.jit.test_kernel import python
 
 needs_extra = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
 

@@ -40,7 +40,27 @@ def test_the_report_plays_a_replay_in_a_browser_and_loads_nothing(run):
         tab.on("request", lambda request: requests.append(request.url))
         tab.on("pageerror", lambda error: errors.append(error))
         tab.goto(address := Path("out/report.html").absolute().as_uri())
-        assert (tab.locator("#board .unit").count(), tab.locator("#board .wall").count()) == (6, 10)
+        assert tab.locator("#board .unit").count() == 6
+        assert tab.locator("#board .walls").get_attribute("d").count("M") == 10
         tab.press("#turn", "End")
         assert tab.inner_text("#log").splitlines()[-1] in endings
     assert (requests, errors) == ([address], [])
+
+
+@pytest.mark.slow
+def test_two_replays_in_one_notebook_each_play_and_keep_names_as_text(run):
+    browsers = pytest.importorskip("playwright.sync_api")
+    run("match", "greedy", "tree", "--games", 2, "--seed", 1, "--replays", "games")
+    first, second = (Replay.load(file) for file in sorted(Path("games").iterdir()))
+    first.players = ('"><b id="injected">', "</script>")
+    with browsers.sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        tab.set_content(first._repr_html_() + second._repr_html_())
+        _, one, other = tab.frames
+        one.press("#turn", "End")
+        assert one.inner_text("#log").splitlines()[-1] == str(first.outcome)
+        assert other.inner_text("#log") == "The battle begins."
+        assert one.locator("#injected").count() == tab.locator("#injected").count() == 0
+        end = first.battle(len(first.actions)).units
+        places = [piece.get_attribute("transform") for piece in one.locator("#board .unit").all()]
+        assert places == ["translate({} {})".format(*unit.at) for unit in end]

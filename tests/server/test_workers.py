@@ -212,7 +212,7 @@ async def test_where_there_is_no_fork_each_worker_has_its_lessons_itself(lab, mo
     await pool.teach(thinking.lesson_in(rules))
     await pool.close()
     for module in ("process", "worker"):
-        monkeypatch.setattr(f"arena.league.isolation.{module}.CAN_FORK", False)
+        monkeypatch.setattr(f"arena.workers.isolation.{module}.CAN_FORK", False)
     ann = await lab.player()
     await ann.ok("match:exhibit", bots=[{"agent": "random"}] * 2, pace=0.1)
     await ann.update(lambda update: update["seq"] >= 1)

@@ -9,10 +9,10 @@ import numpy as np
 from pydantic import Field
 
 from arena.ai.agent import NODES, Explanation, Line, choices, guess_seed
-from arena.ai.champion.planning import copy_line, guess_shrewdly, new_mind, plan
+from arena.ai.champion.planning import guess_shrewdly, new_mind, plan
 from arena.ai.champion.rollouts import roll_out
 from arena.ai.champion.value import load_value_network
-from arena.ai.search.tree import MAX_DEPTH, ROOT, this_thread
+from arena.ai.search.tree import MAX_DEPTH, ROOT, copy_line, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.rules.setup import START_CELLS
@@ -32,21 +32,13 @@ _HOPELESS = 0.12  # a line this far behind the best gets no more of them
 
 @long_entry
 def _shortlist(
-    view: Array,
-    tables: Array,
-    tree: Array,
-    mind: Array,
-    budget: int,
-    size: int,
-    seed: int,
-    lines: Array,
-    values: Array,
+    mind: Array, tree: Array, tables: Array, view: Array, seed: int, lines: Array, values: Array
 ) -> int:
     """Write the best lines, each with its value and its risk, and return how many there are."""
     tree[0].pool[ROOT] = view[0]
     root = tree[0].pool[ROOT]
     guess_shrewdly(root, tables[0], root.units[root.active].team, seed)
-    plan(mind[0], tree[0], tables[0], budget, size)
+    plan(mind[0], tree[0], tables[0])
     nodes = tree[0].nodes
     for count in range(len(lines)):
         best = 0
@@ -60,13 +52,6 @@ def _shortlist(
         values[count, 0], values[count, 1] = nodes[best].value, nodes[best].risk
         nodes[best].value = -np.inf
     return len(lines)
-
-
-@long_entry
-def _roll_out(
-    view: Array, tables: Array, tree: Array, mind: Array, line: Array, turns: int, seed: int
-) -> float:
-    return roll_out(mind[0], tree[0], view, tables[0], line, turns, seed)
 
 
 class ChampionAgent:
@@ -97,14 +82,14 @@ class ChampionAgent:
         """Best first. A value is the expected result, from -1 to 1, with a little for the margin."""
         choices(view)
         deadline = time.perf_counter() + (self.seconds or np.inf)
-        shared = (view.state, view.rules.tables, this_thread.tree, self._mind)
+        shared = (self._mind, this_thread.tree, view.rules.tables, view.state)
         codes, judged = np.empty((rivals, MAX_DEPTH + 1), np.int16), np.empty((rivals, 2))
         seed = self.seed + 1000 * view.turn
         self._mind["positions"] = 0
         self._mind["margin_worth"], self._mind["trust"] = _MARGIN_WORTH, _trust(view)
-        count = _shortlist(
-            *shared, min(_OWN_TURN, self.nodes // 2), min(_SHORTLIST, self.nodes // 10), seed, codes, judged
-        )
+        self._mind["budget"] = min(_OWN_TURN, self.nodes // 2)
+        self._mind["shortlist"] = min(_SHORTLIST, self.nodes // 10)
+        count = _shortlist(*shared, seed, codes, judged)
         values, risks = judged[:count].T.tolist()
         running, rounds, cost = list(range(count)), 0, 0
         turns = _turns_to_reply(view)
@@ -116,7 +101,7 @@ class ChampionAgent:
                 break
             rounds += 1
             rolled = {
-                line: _roll_out(*shared, codes[line], turns, seed + rounds) - risks[line] for line in running
+                line: roll_out(*shared, codes[line], turns, seed + rounds) - risks[line] for line in running
             }
             # The dice of a round favour all lines alike, so only the differences between them count.
             luck = sum(rolled[line] - values[line] for line in running) / len(running)
@@ -143,8 +128,8 @@ class ChampionAgent:
 
 def _turns_to_reply(view: View) -> int:
     """How many turns after this one it takes for an enemy that is not stunned to have acted, at most 3."""
-    others = [unit for unit in view.units if unit.alive and unit.index != view.active]
-    coming = sorted(others, key=lambda unit: -unit.initiative_points)[:3]
+    units = view.units
+    coming = [units[index] for index in view.turn_order(4)[1:]]
     replies = [unit.team != view.team and "stunned" not in unit.statuses for unit in coming]
     return replies.index(True) + 1 if any(replies) else len(coming)
 

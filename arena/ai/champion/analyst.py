@@ -1,6 +1,7 @@
 """The champion's judgement as winning chances, for reviewing a battle."""
 
-from arena.ai.champion.planning import guess_shrewdly, network_value, new_mind, plan
+from arena.ai.champion.evaluator import judge
+from arena.ai.champion.planning import guess_shrewdly, new_mind, plan
 from arena.ai.champion.value import load_value_network
 from arena.ai.search.tree import ROOT, first_action, this_thread
 from arena.engine.actions import Action
@@ -13,11 +14,6 @@ _LANDS, _MISSES = 0.5, 0.999  # rolls
 
 
 @entry
-def _judge(battle: Array, tables: Array, mind: Array, team: int) -> float:
-    return network_value(mind[0], battle[0], tables[0], team)
-
-
-@entry
 def _guess(battle: Array, tables: Array, team: int) -> None:
     guess_shrewdly(battle[0], tables[0], team, 0)
 
@@ -25,7 +21,7 @@ def _guess(battle: Array, tables: Array, team: int) -> None:
 @long_entry
 def _best(battle: Array, tables: Array, tree: Array, mind: Array) -> tuple[int, float]:
     tree[0].pool[ROOT] = battle[0]
-    plan(mind[0], tree[0], tables[0], _BUDGET, _SHORTLIST)
+    plan(mind[0], tree[0], tables[0])
     return first_action(tree[0], tree[0].best), tree[0].nodes[tree[0].best].value
 
 
@@ -33,12 +29,12 @@ class Analyst:
     """Chances are expected scores: 1 for a win and a half for a draw."""
 
     def __init__(self) -> None:
-        self._mind = new_mind(load_value_network())
+        self._mind = new_mind(load_value_network(), _BUDGET, _SHORTLIST)
         self._mind["trust"] = self._mind["margin_worth"] = 0
 
     def chances(self, battle: Battle, team: int) -> float:
         """For a battle that is over, or at the start of a turn."""
-        return (1 + _judge(battle.state, battle.rules.tables, self._mind, team)) / 2
+        return (1 + judge(self._mind, battle.rules.tables, battle.state, team)) / 2
 
     def advice(self, view: View) -> Action:
         """The first action of the line with the best chances."""

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from arena.ai.search.appraisal import blow, burn_over
 from arena.ai.search.evaluation import pulse_harm
+from arena.engine.forecast.order import place_in_line
 from arena.engine.rules.board import in_sight
 from arena.engine.rules.pressure import frenzy
 from arena.engine.rules.turns import survivors
@@ -19,11 +20,13 @@ from arena.engine.state.vocabulary import (
     DISARMED,
     DODGE,
     HIT,
+    HORIZON,
     IMMOBILIZED,
     INVISIBLE,
     MAGIC_IMMUNE,
     MAGIC_RESIST,
     NONE,
+    PERMANENT,
     PHYSICAL_IMMUNE,
     PHYSICAL_RESIST,
     REDIRECTS,
@@ -86,13 +89,9 @@ def take_survey(survey: Survey, battle: State, tables: Tables) -> None:
 
 @kernel
 def _note_standing(noted: Any, arms: Any, battle: State, tables: Tables, unit: Unit) -> None:
-    arms.wait = 0
-    for other in range(UNITS):
-        rival = battle.units[other]
-        lead = rival.initiative_points - unit.initiative_points
-        arms.wait += (rival.health > 0) & ((lead > 0) | ((lead == 0) & (other < unit.index)))
+    arms.wait = place_in_line(battle, unit, False)
     comrades, foes = survivors(battle, unit.team), survivors(battle, 1 - unit.team)
-    turns_left = min(50, tables.turn_limit - battle.turn)
+    turns_left = min(HORIZON, tables.turn_limit - battle.turn)
     noted.alive, noted.turns_left, noted.comrades, noted.foes = 1, turns_left * 0.02, comrades - 2, foes - 2
     noted.acts_now, noted.wait = arms.wait == 0, arms.wait * _ROUND
     noted.goes_left = min(4, (turns_left - arms.wait + comrades + foes - 1) // (comrades + foes)) * 0.25
@@ -122,14 +121,14 @@ def _note_effects(noted: Any, arms: Any, battle: State, tables: Tables, unit: Un
     rise, mending = frenzy(tables, battle.turn + arms.wait), 0.0
     harm = harm_soon = float(burn_over(tables, unit, tables.ring[unit.cell], battle.turn, arms.wait))
     for place in range(unit.effect_count):
-        entry = unit.effects[place]
-        effect = tables.effects[entry.row]
-        turns = min(int(entry.left) if entry.left else 12, 1 + tables.turn_limit - battle.turn)
+        held = unit.effects[place]
+        effect = tables.effects[held.row]
+        turns = min(int(held.left) if held.left else PERMANENT, 1 + tables.turn_limit - battle.turn)
         if turns > arms.wait:
             arms.traits |= effect.traits
         if effect.pulse != NONE:
-            caster, stacks = battle.units[entry.caster], entry.stacks if effect.gist.stacking else 1
-            pulse = stacks * pulse_harm(effect, entry, caster, unit) * rise
+            caster, stacks = battle.units[held.caster], held.stacks if effect.gist.stacking else 1
+            pulse = stacks * pulse_harm(effect, held, caster, unit) * rise
             harm += pulse * (turns - 1)
             harm_soon += pulse * min(turns - 1, arms.wait)
             mending += stacks * effect.gist.healing * (1 + caster.stats[SPELL_POWER]) * (turns - 1)

@@ -6,18 +6,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.ai.champion.value import JUDGE, MARGIN, RESULT, ValueNetwork, judge_battle
-from arena.ai.search.appraisal import APPRAISAL
-from arena.ai.search.evaluation import Weights
-from arena.ai.search.tree import MAX_DEPTH, ROOT, TRIAL, Tree, score_node
-from arena.ai.tree.agent import WEIGHTS, search
+from arena.ai.search.determinization import assume, fits, is_unknown
+from arena.ai.search.drivers import context_record, new_context
+from arena.ai.search.hand import ENERGY_WORTH, HAND, new_hand, search
+from arena.ai.search.tree import ROOT, TRIAL, Tree, finish_turn, score_node
 from arena.engine.rules.builds import learn_one_of
-from arena.engine.rules.dice import draw_below, seed_dice
+from arena.engine.rules.dice import draw, draw_below, seed_dice
 from arena.engine.rules.play import play
 from arena.engine.rules.secrecy import guess
-from arena.engine.state.records import BATTLE, Array, State, Unit, record
-from arena.engine.state.tables import Loadout, Tables
-from arena.engine.state.vocabulary import END_TURN, ONGOING, RANKS, REVEALED, SLOTS, TEAM_SIZE
-from arena.engine.state.work import WORK, new_work
+from arena.engine.state.records import BATTLE, Array, State
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import RANKS, SLOTS, TEAM_SIZE
 from arena.jit.kernel import kernel
 
 Mind: TypeAlias = Any
@@ -26,24 +25,23 @@ HAND_SCALE = 60_000.0  # of the hand-written evaluation, to the network's 1
 _SAME_DEEDS = 300.0  # what a line loses in the shortlist for each better one that differs only in its steps
 _UNJUDGED = -np.inf
 
-MIND = record(
+MIND = context_record(
     margin_worth="f8",
     trust="f8",  # in the hand-written evaluation, beside the network
+    epsilon="f8",  # the chance of following any shortlisted line rather than the best
     uses_network="?",
     positions="i8",  # scored so far
+    shortlist="i8",  # how many lines are valued afresh; with none, it plans as `tree` does
+    hand=HAND,
     judge=(JUDGE, 1),
-    appraisal=(APPRAISAL, 1),
-    weights=(WEIGHTS, 1),
-    work=(WORK, 1),
-    line=("i2", MAX_DEPTH + 1),
     battles=(BATTLE, 1),
 )
 
 
-def new_mind(network: ValueNetwork | None) -> Array:
+def new_mind(network: ValueNetwork | None, budget: int = 0, shortlist: int = 0) -> Array:
     """Without a network, the hand-written evaluation stands in for it."""
-    mind = np.zeros(1, MIND)
-    mind["weights"][0], mind["work"][0] = tuple(Weights()), new_work(logging=True)
+    mind = new_context(MIND, ENERGY_WORTH / HAND_SCALE, budget)
+    mind["hand"], mind["shortlist"] = new_hand(), shortlist
     mind["margin_worth"], mind["trust"] = 0.4, 0.15
     if network:
         mind["uses_network"] = True
@@ -52,44 +50,22 @@ def new_mind(network: ValueNetwork | None) -> Array:
 
 
 @kernel
-def _fits(unit: Unit, loadout: Loadout) -> bool:
-    fits = unit.role == loadout.role
-    for which in range(3):
-        fits &= unit.attributes[which] == loadout.attributes[which]
-    for slot in range(unit.slot_count):
-        fits &= _place_in(loadout.abilities, loadout.slot_count, unit.abilities[slot]) < SLOTS
-    return fits
-
-
-@kernel
-def _place_in(rows: Array, count: int, row: int) -> int:
-    for place in range(count):
-        if rows[place] == row:
-            return place
-    return SLOTS
-
-
-@kernel
 def guess_shrewdly(battle: State, tables: Tables, team: int, seed: int) -> None:
     """As `guess`, but a team that looks like a preset is taken for it, and any other for a random build."""
     seed_dice(battle, seed, 2)
     first = (1 - team) * TEAM_SIZE
     for preset in range(tables.preset_count):
-        fits = True
+        is_it = True
         for member in range(TEAM_SIZE):
-            fits = fits and _fits(battle.units[first + member], tables.presets[preset, member])
-        for member in range(TEAM_SIZE if fits else 0):
-            unit, loadout = battle.units[first + member], tables.presets[preset, member]
-            for slot in range(0 if unit.seen_all or unit.traits & REVEALED else loadout.slot_count):
-                is_new = _place_in(unit.abilities, unit.slot_count, loadout.abilities[slot]) == SLOTS
-                if is_new and unit.slot_count < SLOTS:
-                    unit.abilities[unit.slot_count] = loadout.abilities[slot]
-                    unit.slot_count += 1
+            is_it = is_it and fits(battle.units[first + member], tables.presets[preset, member])
+        for member in range(TEAM_SIZE if is_it else 0):
+            if is_unknown(battle.units[first + member]):
+                assume(battle.units[first + member], tables.presets[preset, member])
     for index in range(first, first + TEAM_SIZE):
         unit = battle.units[index]
         role = tables.roles[unit.role]
         race = role.races[draw_below(battle, role.race_count)]
-        for _ in range(0 if unit.seen_all or unit.traits & REVEALED else SLOTS - unit.slot_count):
+        for _ in range(SLOTS - unit.slot_count if is_unknown(unit) else 0):
             rank = 1 + draw_below(battle, RANKS)
             if draw_below(battle, 3):
                 learn_one_of(battle, unit, role.own, role.own_count, rank)
@@ -112,19 +88,19 @@ def hand_value(score: float) -> float:
 
 
 @kernel
-def plan(mind: Mind, tree: Tree, tables: Tables, budget: int, shortlist: int) -> None:
-    """Search from `tree.pool[ROOT]`. Then `shortlist` lines, if any, are valued afresh and the rest dropped."""
-    search(tree, tables, mind.appraisal[0], mind.weights[0], budget, MAX_DEPTH)
+def plan(mind: Mind, tree: Tree, tables: Tables) -> None:
+    """Search from `tree.pool[ROOT]`. Then the shortlisted lines, if any, are valued afresh and the rest dropped."""
+    mind.hand.budget = mind.budget
+    search(mind.hand, tree, tables)
     mind.positions += tree.tried
-    if shortlist == 0:
+    if mind.shortlist == 0:
         return
-    _mark_best(tree, shortlist)
-    root = tree.pool[ROOT]
-    team, standing = root.units[root.active].team, tree.nodes[0].value
+    _mark_best(tree, mind.shortlist)
+    team, standing = tree.team, tree.nodes[0].value
     tree.best = 0
     for index in range(tree.kept):
         node = tree.nodes[index]
-        if node.promise != _UNJUDGED:
+        if node.priority != _UNJUDGED:
             node.value = _UNJUDGED
             continue
         gain = hand_value(node.value - standing)
@@ -135,25 +111,29 @@ def plan(mind: Mind, tree: Tree, tables: Tables, budget: int, shortlist: int) ->
             node.value, node.risk = gain, node.risk / HAND_SCALE
         if node.value > tree.nodes[tree.best].value:
             tree.best = index
+    if draw(tree.pool[ROOT]) < mind.epsilon:
+        tree.best = draw_below(tree.pool[ROOT], tree.kept)
+        while tree.nodes[tree.best].value == _UNJUDGED:
+            tree.best = draw_below(tree.pool[ROOT], tree.kept)
 
 
 @kernel
 def _mark_best(tree: Tree, count: int) -> None:
-    """Mark varied good lines, and the nodes on the way to them, with a `promise` of _UNJUDGED."""
+    """Mark varied good lines, and the nodes on the way to them, with a `priority` of _UNJUDGED."""
     for index in range(tree.kept):
-        tree.nodes[index].promise = tree.nodes[index].value
-    tree.nodes[0].promise = _UNJUDGED
+        tree.nodes[index].priority = tree.nodes[index].value
+    tree.nodes[0].priority = _UNJUDGED
     signature = 0
     for _ in range(count):
         best, most = 0, _UNJUDGED
         for index in range(tree.kept):
             node = tree.nodes[index]
-            node.promise -= _SAME_DEEDS * (node.signature == signature)
-            if node.promise > most:
-                best, most = index, node.promise
+            node.priority -= _SAME_DEEDS * (node.signature == signature)
+            if node.priority > most:
+                best, most = index, node.priority
         signature = tree.nodes[best].signature
         while best:
-            tree.nodes[best].promise = _UNJUDGED
+            tree.nodes[best].priority = _UNJUDGED
             best = tree.nodes[best].parent
 
 
@@ -164,15 +144,5 @@ def end_of(tree: Tree, tables: Tables, index: int) -> State:
     tree.pool[TRIAL] = tree.pool[tree.nodes[max(0, node.parent)].place]
     if index:
         play(battle, tables, tree.work[0], node.code)
-    if battle.reason == ONGOING and battle.turn == tree.pool[ROOT].turn:
-        play(battle, tables, tree.work[0], END_TURN)
+    finish_turn(battle, tables, tree)
     return battle
-
-
-@kernel
-def copy_line(tree: Tree, index: int, line: Array) -> None:
-    """The codes that lead to a node, then end turn."""
-    line[tree.nodes[index].depth] = END_TURN
-    while index:
-        line[tree.nodes[index].depth - 1] = tree.nodes[index].code
-        index = tree.nodes[index].parent

@@ -26,16 +26,8 @@ class Recording(NamedTuple):
 
 
 @long_entry
-def _play(
-    state: Array,
-    tables: Array,
-    tree: Array,
-    minds: Array,
-    inputs: Array,
-    verdict: Array,
-    whim: float,
-    seed: int,
-) -> int:
+def _play(minds: Array, tree: Array, tables: Array, state: Array, inputs: Array, seed: int) -> int:
+    """Return how many turns there were. The verdict is left with the first mind's judge."""
     battle, judge, turns = state[0], minds[0].judge[0], 0
     while battle.reason == ONGOING and turns < len(inputs):
         take_survey(judge.survey[0], battle, tables[0])
@@ -43,11 +35,8 @@ def _play(
         for place in range(UNITS * FEATURE_COUNT):
             inputs[turns, place] = surveyed[place]
         turns += 1
-        mind = minds[battle.units[battle.active].team]
-        shortlist = _SHORTLIST if mind.uses_network or whim else 0
-        take_turn(mind, tree[0], battle, tables[0], _BUDGET, shortlist, whim, seed)
+        take_turn(minds[battle.units[battle.active].team], tree[0], tables[0], battle, seed)
     judge_battle(judge, battle, tables[0])
-    verdict[RESULT], verdict[MARGIN] = judge.verdict[RESULT], judge.verdict[MARGIN]
     return turns
 
 
@@ -55,20 +44,14 @@ class Table:
     """Two networks, or None for the hand-written evaluation, ready to play each other."""
 
     def __init__(self, first: ValueNetwork | None, second: ValueNetwork | None) -> None:
-        minds = np.concatenate([new_mind(first), new_mind(second)], dtype=MIND)
+        minds = np.concatenate([new_mind(first, _BUDGET), new_mind(second, _BUDGET)], dtype=MIND)
         self._sides = (minds, minds[::-1].copy())
         self._inputs = np.empty((MAX_TURNS, UNITS * FEATURE_COUNT), np.float32)
 
-    def play(self, battle: Battle, side: int, whim: float, seed: int) -> Recording:
+    def play(self, battle: Battle, side: int, epsilon: float, seed: int) -> Recording:
         """Play the battle out, with the first network as team `side`."""
-        verdict = np.zeros(2)
-        arrays = (
-            battle.state,
-            battle.rules.tables,
-            this_thread.tree,
-            self._sides[side],
-            self._inputs,
-            verdict,
-        )
-        turns = _play(*arrays, whim, seed >> 8)
+        minds = self._sides[side]
+        minds["epsilon"], minds["shortlist"] = epsilon, _SHORTLIST * (minds["uses_network"] | (epsilon > 0))
+        turns = _play(minds, this_thread.tree, battle.rules.tables, battle.state, self._inputs, seed >> 8)
+        verdict = minds["judge"]["verdict"][0, 0]
         return Recording(self._inputs[:turns].astype(np.float16), (verdict[RESULT], verdict[MARGIN]))

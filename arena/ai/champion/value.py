@@ -16,7 +16,7 @@ from arena.ai.champion.features import FEATURE_COUNT, FEATURE_NAMES, SURVEY, tak
 from arena.ai.learning.network import Network, forward, load_networks, save_networks
 from arena.engine.state.records import Array, State, record
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import NONE, ONGOING, TEAM_SIZE, UNITS
+from arena.engine.state.vocabulary import HORIZON, NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.errors import DataError
 from arena.files import FilePath
 from arena.jit.kernel import kernel
@@ -77,7 +77,7 @@ def final_margin(battle: State, tables: Tables) -> float:
             / (1.5 * TEAM_SIZE)
         )
     if battle.winner != NONE:
-        margin += (1 - 2 * battle.winner) * 0.01 * min(50, tables.turn_limit - battle.turn)
+        margin += (1 - 2 * battle.winner) * 0.01 * min(HORIZON, tables.turn_limit - battle.turn)
     return margin
 
 

@@ -6,10 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.ai.agent import Explanation, choices, guess_seed
-from arena.ai.search.appraisal import APPRAISAL, Appraisal
-from arena.ai.search.evaluation import Weights
-from arena.ai.search.tree import TRIAL, Tree, rate, this_thread, try_next
-from arena.ai.tree.agent import WEIGHTS, begin, imagine, score
+from arena.ai.search.drivers import set_root
+from arena.ai.search.hand import new_hand, open_root, rate_children
+from arena.ai.search.tree import this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.observation.behaviours import classify
@@ -53,18 +52,12 @@ def measure(view: State, tables: Tables, scores: Array, choices: Choices) -> flo
     return least
 
 
-@kernel
-def match(
-    view: Array,
-    tables: Tables,
-    scores: Array,
-    choices: Choices,
-    tree: Tree,
-    appraisal: Appraisal,
-    weights: Any,
-    seed: int,
+@entry
+def _match(
+    hand: Array, trees: Array, all_tables: Array, view: Array, scores: Array, table: Array, seed: int
 ) -> int:
     """The code of the nearest action. The evaluation chooses among equally near ones, and does nothing else."""
+    tree, tables, choices = trees[0], all_tables[0], table[0]
     least = measure(view[0], tables, scores, choices)
     tied = 0
     for place in range(choices.count):
@@ -73,31 +66,16 @@ def match(
             tied += 1
     if tied == 1:
         return choices.codes[0]
-    imagine(tree, view, tables, seed)
-    begin(tree, tables, appraisal, weights, MAX_LEGAL, 1)
+    set_root(tree, view, tables, seed)
+    open_root(hand[0], tree, tables)
     may_end = choices.codes[tied - 1] == END_TURN
     tree.action_count = tied - may_end
     for place in range(tree.action_count):
         tree.actions[place] = choices.codes[place]
     if not may_end:
         tree.nodes[0].value, tree.nodes[0].code = -np.inf, choices.codes[0]
-    while try_next(tree, tables):
-        rate(tree, score(tree, TRIAL, tables, appraisal, weights))
+    rate_children(hand[0], tree, tables)
     return tree.nodes[tree.best].code
-
-
-@entry
-def _match(
-    view: Array,
-    tables: Array,
-    scores: Array,
-    choices: Array,
-    tree: Array,
-    appraisal: Array,
-    weights: Array,
-    seed: int,
-) -> int:
-    return match(view, tables[0], scores, choices[0], tree[0], appraisal[0], weights[0], seed)
 
 
 @entry
@@ -139,16 +117,12 @@ class Matcher:
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = guess_seed(seed)
-        self._choices = np.empty(1, CHOICES)
-        self._appraisal = np.zeros(1, APPRAISAL)
-        self._weights = np.array([tuple(Weights())], WEIGHTS)
+        self._choices, self._hand = np.empty(1, CHOICES), new_hand(budget=MAX_LEGAL)
 
     def choose(self, view: View, scores: Scores) -> Action:
         choices(view)
-        scratch = (self._choices, this_thread.tree, self._appraisal, self._weights)
-        return view.rules.actions[
-            _match(view.state, view.rules.tables, _seven(scores), *scratch, self.seed + view.turn)
-        ]
+        shared = (self._hand, this_thread.tree, view.rules.tables, view.state)
+        return view.rules.actions[_match(*shared, _seven(scores), self._choices, self.seed + view.turn)]
 
     def explain(self, view: View, scores: Scores) -> Explanation:
         distances = {action: difference(scores, tags) for action, tags in use_classes(view).items()}

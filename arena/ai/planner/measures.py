@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.ai.search.appraisal import Appraisal
 from arena.ai.search.evaluation import unit_worth
-from arena.ai.tree.agent import WEIGHTS
+from arena.ai.search.hand import WEIGHTS
 from arena.engine.state.records import Array, State, Unit
 from arena.engine.state.tables import Tables
 from arena.jit.kernel import kernel

@@ -11,24 +11,25 @@ import numpy as np
 
 from arena.ai.planner.measures import LASTING_WEIGHTS, LENSES, WITH_LASTING, measure
 from arena.ai.planner.turn import Mix, Plan
-from arena.ai.search.appraisal import APPRAISAL, Appraisal, appraise
+from arena.ai.search.appraisal import appraise
+from arena.ai.search.drivers import set_root
 from arena.ai.search.evaluation import Weights
-from arena.ai.search.tree import MAX_DEPTH, ROOT, first_action, this_thread
-from arena.ai.tree.agent import WEIGHTS, imagine, search
+from arena.ai.search.hand import HAND, WEIGHTS, new_hand, search
+from arena.ai.search.rollouts import follow
+from arena.ai.search.tree import ROOT, first_action, this_thread
 from arena.engine.battle import View
-from arena.engine.rules.legality import ALLOWED, refusal
 from arena.engine.rules.play import play
 from arena.engine.rules.turns import survivors
-from arena.engine.state.records import Array, State, new_state
+from arena.engine.state.records import BATTLE, Array, State, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import DISARMED, IMMOBILIZED, ONGOING, SILENCED, STUNNED, UNITS
-from arena.engine.state.work import new_work
 from arena.jit.kernel import kernel, long_entry
 
 FUTURES = 6
 _NODES = 30
 _DAMAGE, _SURVIVAL, _CONTROL, _MANA, _LASTING = range(5)
 _MUCH_LASTING = 5000.0  # health to come
+_FUTURES = record(sums=("f8", 5), rounds="i8", habits=(HAND, 2), lenses=(WEIGHTS, 3), battle=(BATTLE, 1))
 
 
 class Outlook(NamedTuple):
@@ -47,56 +48,42 @@ def look_ahead(view: View, plan: Plan, mix: Mix, invests: bool, rounds: int, see
         control=usual.control * mix.control,
         **({} if invests else dict.fromkeys(LASTING_WEIGHTS, 0.0)),
     )
-    habits = np.array([tuple(usual if team != view.team else own) for team in range(2)], WEIGHTS)
-    sums = np.zeros(5)
-    scratch = new_state(), this_thread.tree, new_work(), np.zeros(1, APPRAISAL)
+    futures = np.zeros(1, _FUTURES)
+    futures["lenses"], futures["rounds"] = LENSES, rounds
+    for team in range(2):
+        futures["habits"][:, team] = new_hand(own if team == view.team else usual, _NODES)
+    shared = (futures, this_thread.tree, view.rules.tables, view.state, np.array(plan.codes[:-1], np.int16))
     for future in range(FUTURES):
-        arguments = view.state, view.rules.tables, np.array(plan.codes), habits, LENSES
-        _roll_out(sums, *arguments, *scratch, rounds, seed * FUTURES + future)
-    means = sums / FUTURES
+        _roll_out(*shared, seed * FUTURES + future)
+    means = futures["sums"][0] / FUTURES
     return Outlook(float(np.dot(mix, means[:3]) / 3), float(means[_MANA]), float(means[_LASTING]))
 
 
 @long_entry
-def _roll_out(
-    sums: Array,
-    view: Array,
-    tables: Array,
-    codes: Array,
-    habits: Array,
-    lenses: Array,
-    state: Array,
-    trees: Array,
-    work: Array,
-    appraisal: Array,
-    rounds: int,
-    seed: int,
-) -> None:
-    tree, battle = trees[0], state[0]
-    imagine(tree, view, tables[0], seed)
-    state[0] = tree.pool[ROOT]
-    team, now = battle.units[battle.active].team, battle.turn
-    end = now + rounds * (survivors(battle, 0) + survivors(battle, 1))
-    for code in codes[:-1]:
-        if battle.turn == now and refusal(battle, tables[0], code) == ALLOWED:
-            play(battle, tables[0], work[0], code)
+def _roll_out(context: Array, trees: Array, tables: Array, view: Array, line: Array, seed: int) -> None:
+    futures, tree = context[0], trees[0]
+    set_root(tree, view, tables[0], seed)
+    futures.battle[0] = tree.pool[ROOT]
+    battle = futures.battle[0]
+    team = battle.units[battle.active].team
+    end = battle.turn + futures.rounds * (survivors(battle, 0) + survivors(battle, 1))
+    follow(battle, tables[0], tree.fair_work[0], line)
     goes = hindered = 0
     while battle.reason == ONGOING and battle.turn < end:
         unit = battle.units[battle.active]
         if unit.team != team and battle.actions_taken == 0:
             goes += 1
             hindered += unit.traits & (STUNNED | DISARMED | SILENCED | IMMOBILIZED) != 0
-        tree.pool[ROOT] = state[0]
-        search(tree, tables[0], appraisal[0], habits[unit.team], _NODES, MAX_DEPTH)
-        play(battle, tables[0], work[0], first_action(tree, tree.best))
-    sums[_CONTROL] += hindered / max(1, goes)
-    _add_ending(sums, battle, tables[0], appraisal[0], lenses, team)
+        tree.pool[ROOT] = futures.battle[0]
+        search(futures.habits[unit.team], tree, tables[0])
+        play(battle, tables[0], tree.fair_work[0], first_action(tree, tree.best))
+    futures.sums[_CONTROL] += hindered / max(1, goes)
+    _add_ending(futures, battle, tables[0], team)
 
 
 @kernel
-def _add_ending(
-    sums: Array, battle: State, tables: Tables, appraisal: Appraisal, lenses: Any, team: int
-) -> None:
+def _add_ending(futures: Any, battle: State, tables: Tables, team: int) -> None:
+    sums, appraisal, lenses = futures.sums, futures.habits[team].appraisal, futures.lenses
     appraise(appraisal, battle, tables)
     lasting = 0.0
     for index in range(UNITS):

@@ -4,9 +4,9 @@ from typing import Any, TypeAlias
 
 from arena.ai.planner.measures import WITH_CONTROL, WITH_LASTING, measure
 from arena.ai.search.appraisal import APPRAISAL, appraise, burn_to_come
+from arena.ai.search.drivers import set_root
 from arena.ai.search.threats import ARSENAL, influence, stock_arsenals
-from arena.ai.search.tree import ROOT, TRIAL, Tree, plant, try_next
-from arena.ai.tree.agent import imagine
+from arena.ai.search.tree import ROOT, TRIAL, Tree, start, try_next
 from arena.engine.rules.board import FAR
 from arena.engine.rules.legality import can_act, can_move, find_slot, is_open
 from arena.engine.state.records import BATTLE, CELLS, Array, State, record
@@ -65,7 +65,7 @@ def run_trials(
 ) -> None:
     """Fill in `every[0]` for the unit to act, on a battle that fits the view."""
     trials, root = every[0], tree[0].pool[ROOT]
-    imagine(tree[0], view, tables[0], seed)
+    set_root(tree[0], view, tables[0], seed)
     chart(ground[0], root, tables[0])
     appraise(trials.appraisal, root, tables[0])
     stock_arsenals(trials.arsenals, root, tables[0], trials.appraisal, 0.0)
@@ -113,7 +113,7 @@ def _reach(trials: Trials, tree: Tree, place: int, before: int) -> None:
 def _try_post(trials: Trials, tree: Tree, tables: Tables, lenses: Array, cell: int) -> None:
     trials.posts[cell].is_tried = 1
     tree.pool[ROOT] = trials.states[cell]
-    plant(tree, tables, 0, 1, 0.0, 0.0)
+    start(tree, tables, 0, 1, 0.0, 0.0)
     while try_next(tree, tables):
         if tree.pool[TRIAL].turn != tree.pool[ROOT].turn:
             continue  # the turn ran out of actions
@@ -169,13 +169,13 @@ def _note_use(trials: Trials, tree: Tree, tables: Tables, lenses: Array) -> None
 
 
 @kernel
-def _walk_on(trials: Trials, tables: Tables, start: int) -> None:
+def _walk_on(trials: Trials, tables: Tables, origin: int) -> None:
     """Where the unit could step after acting from this post, breadth first."""
-    post, battle, queue = trials.posts[start], trials.states[start], trials.queue
+    post, battle, queue = trials.posts[origin], trials.states[origin], trials.queue
     me = battle.units[battle.active]
     for cell in range(CELLS):
         post.onward[cell] = NO_WAY
-    post.onward[start], queue[0] = 0, start
+    post.onward[origin], queue[0] = 0, origin
     done, size = 0, int(can_act(me) and can_move(me))
     while done < size and (post.onward[queue[done]] + 1) * me.move_cost <= me.energy:
         for direction in range(8):

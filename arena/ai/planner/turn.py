@@ -7,7 +7,7 @@ import numpy as np
 from arena.ai.planner.programme import ENEMY, OPTION, STANCE, Programme
 from arena.engine.battle import View
 from arena.engine.state.records import CELLS, Array
-from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, TEAM_SIZE
+from arena.engine.state.vocabulary import AIMS, END_TURN, HORIZON, MOVE_VERB, NONE, TEAM_SIZE
 from arena.engine.terrain.ground import NO_WAY
 
 # In health, at even weights.
@@ -40,7 +40,7 @@ class Turn:
         self.mix, self.posts = mix, trials["posts"][0]
         units = view.state["units"][0]
         self.me = units[view.active]
-        haste = 1 + 2 * max(0.0, 1 - trials["appraisal"]["turns_left"].item() / 50)
+        haste = 1 + 2 * max(0.0, 1 - trials["appraisal"]["turns_left"].item() / HORIZON)
         # Even the most cautious mix drifts towards the fight, or a battle could only be drawn.
         self.footing = -(0.2 + 0.8 * mix.damage) * haste * _GAP * self.posts["gap"]
         self.footing -= mix.survival / haste * _DANGER * self.posts["danger"]

@@ -2,10 +2,10 @@
 
 from typing import Any, TypeAlias
 
+from arena.engine.forecast.order import place_in_line
 from arena.engine.rules.board import RINGS
 from arena.engine.rules.pressure import burn, frenzy, rings_ablaze
-from arena.engine.rules.stats import initiative_gain
-from arena.engine.rules.turns import SPENT_INITIATIVE, survivors
+from arena.engine.rules.turns import survivors
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.tables import Ability, Tables
 from arena.engine.state.vocabulary import (
@@ -16,6 +16,7 @@ from arena.engine.state.vocabulary import (
     DODGE,
     HEALTH_REGEN,
     HIT,
+    HORIZON,
     LUCK,
     MAGIC_RESIST,
     MANA_REGEN,
@@ -74,10 +75,7 @@ def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
             appraisal.comfort += unit.health / unit.max_health / TEAM_SIZE
         _appraise_attacks(appraisal, tables, unit)
         _appraise_stats(appraisal, unit)
-        appraisal.wait[index] = 1
-        for other in range(UNITS):
-            is_sooner = _points_next_turn(battle, battle.units[other]) > _points_next_turn(battle, unit)
-            appraisal.wait[index] += is_sooner and battle.units[other].health > 0
+        appraisal.wait[index] = 1 + place_in_line(battle, unit, True)
         _appraise_ground(appraisal, battle, tables, unit)
     health = punch = 0.0
     for index in range(UNITS):
@@ -117,12 +115,6 @@ def burn_to_come(appraisal: Appraisal, tables: Tables, unit: Unit, cell: int) ->
 
 
 @kernel
-def _points_next_turn(battle: State, unit: Unit) -> float:
-    kept = SPENT_INITIATIVE if unit.index == battle.active else 1.0
-    return unit.initiative_points * kept + initiative_gain(unit) - unit.index * 1e-9
-
-
-@kernel
 def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
     total = weapon = reach = energy = mana = 0.0
     for slot in range(unit.slot_count):
@@ -137,7 +129,7 @@ def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
         mana += ability.mana * uses if damage else 0.0
     affordable = min(1.0, unit.max_energy / max(1.0, energy))
     appraisal.punch[unit.index] = total * affordable
-    turns = min(50, appraisal.turns_left)
+    turns = min(HORIZON, appraisal.turns_left)
     shortage = mana * affordable * turns / appraisal.cycle / (1.0 + unit.mana + unit.mana_gain * turns)
     appraisal.mana_worth[unit.index] = total / max(1.0, mana) * min(1.0, shortage / 1.5) ** 2
     appraisal.weapon_share[unit.index] = weapon / total if total else 0.0

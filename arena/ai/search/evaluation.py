@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.ai.search.appraisal import INCOMING, Appraisal, burn_to_come
 from arena.engine.rules.board import in_sight
-from arena.engine.state.records import Entry, State, Unit
+from arena.engine.state.records import Held, State, Unit
 from arena.engine.state.tables import Effect, Tables
 from arena.engine.state.vocabulary import (
     ATTACK_POWER,
@@ -14,6 +14,7 @@ from arena.engine.state.vocabulary import (
     DISARMED,
     DODGE,
     HEALTH_REGEN,
+    HORIZON,
     IMMOBILIZED,
     INVISIBLE,
     MAGIC_IMMUNE,
@@ -37,7 +38,7 @@ WIN = 100_000.0
 _FULL_HEALTH = 7000.0
 _DEFENSIVE_STATS = sum(1 << stat for stat in (HEALTH_REGEN, PHYSICAL_RESIST, MAGIC_RESIST, BLOCK, DODGE))
 _FULL_MANA = 5000.0
-_PERMANENT = 9  # turns that a permanent effect is reckoned to last
+_TUNED_PERMANENT = 9  # in place of PERMANENT: the weights were tuned with it, and are fixed
 
 
 class Weights(NamedTuple):
@@ -76,7 +77,7 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
     if battle.reason != ONGOING:
         return 0.0 if battle.winner == NONE else WIN if battle.winner == team else -WIN
     # A draw is no better for being comfortable, so a healthy team drops its guard as the turns run out.
-    lateness = max(0.0, 1 - appraisal.turns_left / 50)
+    lateness = max(0.0, 1 - appraisal.turns_left / HORIZON)
     caution = 1 / (
         1 + appraisal.comfort**4 * (weights.boldness * appraisal.workload**2 + 4 * weights.urgency * lateness)
     )
@@ -104,15 +105,15 @@ def unit_worth(
     """A living unit's life (health to come, and protection) and strength (mods, freedom and mana)."""
     harm = mending = shelter = strength = idle = 0.0
     for place in range(unit.effect_count):
-        entry = unit.effects[place]
-        effect = tables.effects[entry.row]
-        turns = min(entry.left - 1 if entry.left else _PERMANENT, appraisal.turns_left)
+        held = unit.effects[place]
+        effect = tables.effects[held.row]
+        turns = min(held.left - 1 if held.left else _TUNED_PERMANENT, appraisal.turns_left)
         if effect.pulse != NONE:
-            pulses = turns * (entry.stacks if effect.gist.stacking else 1)
-            caster = battle.units[entry.caster]
-            harm += pulses * pulse_harm(effect, entry, caster, unit) * appraisal.frenzy
+            pulses = turns * (held.stacks if effect.gist.stacking else 1)
+            caster = battle.units[held.caster]
+            harm += pulses * pulse_harm(effect, held, caster, unit) * appraisal.frenzy
             mending += pulses * effect.gist.healing * (1 + caster.stats[SPELL_POWER])
-        offence, defence = _mods_worth(appraisal, effect, entry, unit)
+        offence, defence = _mods_worth(appraisal, effect, held, unit)
         strength += turns / appraisal.cycle * weights.mods * offence
         shelter += turns / appraisal.cycle * weights.armour * defence
         shelter += turns / appraisal.cycle * weights.shelter * INCOMING * _shelter(effect)
@@ -135,10 +136,10 @@ def unit_worth(
 
 
 @kernel
-def pulse_harm(effect: Effect, entry: Entry, caster: Unit, holder: Unit) -> float:
+def pulse_harm(effect: Effect, held: Held, caster: Unit, holder: Unit) -> float:
     harm = 0.0
     if not holder.traits & PHYSICAL_IMMUNE:
-        physical = effect.gist.physical + effect.gist.per_amount * entry.amount
+        physical = effect.gist.physical + effect.gist.per_amount * held.amount
         harm += physical * (1 + caster.stats[ATTACK_POWER]) * (1 - holder.stats[PHYSICAL_RESIST])
     if not holder.traits & MAGIC_IMMUNE:
         harm += effect.gist.magic * (1 + caster.stats[SPELL_POWER]) * (1 - holder.stats[MAGIC_RESIST])
@@ -146,11 +147,11 @@ def pulse_harm(effect: Effect, entry: Entry, caster: Unit, holder: Unit) -> floa
 
 
 @kernel
-def _mods_worth(appraisal: Appraisal, effect: Effect, entry: Entry, unit: Unit) -> tuple[float, float]:
+def _mods_worth(appraisal: Appraisal, effect: Effect, held: Held, unit: Unit) -> tuple[float, float]:
     """The damage that this effect's mods add to a round of its holder's, and the damage they spare it."""
     offence = defence = 0.0
     for stat in range(STATS):
-        mod = effect.mods[stat] + effect.mods_per_stack[stat] * entry.stacks
+        mod = effect.mods[stat] + effect.mods_per_stack[stat] * held.stacks
         worth = mod * appraisal.stat_worth[unit.index, stat]
         offence += 0.0 if _DEFENSIVE_STATS >> stat & 1 else worth
         defence += worth if _DEFENSIVE_STATS >> stat & 1 else 0.0

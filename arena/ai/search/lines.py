@@ -1,5 +1,7 @@
 """Reading a finished search: its nodes as lines of actions."""
 
+import numpy as np
+
 from arena.ai.agent import Explanation, Line
 from arena.engine.actions import Action
 from arena.engine.state.records import Array
@@ -15,6 +17,21 @@ def all_lines(tree: Array, rules: Rules) -> list[Line]:
     lines = [Line((), float(nodes["value"][0]))]
     for parent, code, value in nodes[["parent", "code", "value"]][1:].tolist():
         lines.append(Line((*lines[parent].actions, rules.actions[code]), value))
+    return lines
+
+
+def varied_lines(tree: Array, rules: Rules, count: int) -> list[Line]:
+    """The best line for each of the best things to do, where walking does not count as doing."""
+    nodes = tree["nodes"][0, : tree["kept"].item()]
+    ranked = np.argsort(-nodes["value"], kind="stable")
+    _, firsts = np.unique(nodes["signature"][ranked], return_index=True)
+    lines = []
+    for last in ranked[np.sort(firsts)[: max(0, count)]]:
+        actions, index = [END], last
+        while index:
+            actions.insert(0, rules.actions[nodes["code"][index]])
+            index = nodes["parent"][index]
+        lines.append(Line(tuple(actions), float(nodes["value"][last])))
     return lines
 
 

@@ -1,15 +1,12 @@
-"""Best-first search over the action sequences of one turn. It knows no evaluation; its caller brings one:
-
-    plant(tree, tables, budget, depth, energy_worth, score of tree.pool[ROOT])
-    while grow(tree, tables):
-        rate(tree, score of tree.pool[TRIAL])
-    first_action(tree, tree.best)
+"""Best-first search over the action sequences of one turn. It knows no evaluation: see drivers.py.
 
 Chance: each action is played as if it hit, for middling damage. What it gained is then discounted by the
 chance that it fails, so a node's `value` is its position's score less the `risk` run on the way there.
 """
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,14 +26,14 @@ MAX_NODES = 50_000
 MAX_DEPTH = 12
 TRIAL, ROOT = 0, 1
 _POOL = 4096
-_VISITED = 1 << 17
+_TABLE_SIZE = 1 << 17
 _PER_ACTION = 1e-3  # of two equal lines, the shorter wins
 
 NODE = record(
     score="f8",
     risk="f8",
     value="f8",
-    promise="f8",
+    priority="f8",
     odds="f8",  # that the action which leads here succeeds
     signature="i8",  # of the position, but for where the unit to act stands and its energy
     parent="i4",
@@ -44,11 +41,12 @@ NODE = record(
     code="i2",
     depth="i2",
 )
-VISIT = record(key="i8", energy="i4", search="i4")
+TRANSPOSITION = record(key="i8", energy="i4", search="i4")
 
 TREE = record(
     energy_worth="f8",
     odds="f8",
+    team="i4",  # that positions are scored for
     budget="i4",
     max_depth="i4",
     tried="i4",  # positions played and scored
@@ -59,22 +57,24 @@ TREE = record(
     pool_size="i4",
     frontier_size="i4",
     search="i4",
-    visit_mask="i4",
+    table_mask="i4",
     # The parent's actions, end turn aside. A caller may reorder or shorten them after `expand`.
     action_count="i4",
     next_action="i4",
     actions=("i2", MAX_LEGAL),
     work=(WORK, 1),
+    fair_work=(WORK, 1),  # for roll-outs
+    line=("i2", MAX_DEPTH + 1),
     nodes=(NODE, MAX_NODES + MAX_LEGAL),
     frontier=("i4", MAX_NODES + MAX_LEGAL),
-    visits=(VISIT, _VISITED),
+    table=(TRANSPOSITION, _TABLE_SIZE),
     pool=(BATTLE, _POOL),
 )
 
 
 def new_tree() -> Array:
     tree = np.zeros(1, TREE)
-    tree["work"][0] = new_work(logging=True)
+    tree["work"][0] = tree["fair_work"][0] = new_work(logging=True)
     tree["work"]["loaded"] = loaded_dice()
     return tree
 
@@ -82,6 +82,17 @@ def new_tree() -> Array:
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.tree = new_tree()
+        self._spares: list[Array] = []
+
+    @contextmanager
+    def keeping(self) -> Iterator[Array]:
+        """The tree, while a search that is started meanwhile, as by a user's evaluation, gets another."""
+        tree, self.tree = self.tree, self._spares.pop() if self._spares else new_tree()
+        try:
+            yield tree
+        finally:
+            self._spares.append(self.tree)
+            self.tree = tree
 
 
 # A tree is megabytes, mostly untouched, so the agents of a thread share one.
@@ -89,20 +100,20 @@ this_thread = _PerThread()
 
 
 @kernel
-def plant(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth: float, score: float) -> None:
+def start(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth: float, score: float) -> None:
     """Start from `tree.pool[ROOT]`. `energy_worth` is the score that unspent energy is hoped to bring."""
     tree.budget, tree.max_depth, tree.energy_worth = budget, max_depth, energy_worth
     tree.tried = tree.best = tree.frontier_size = 0
     tree.kept, tree.pool_size = 1, ROOT + 1
-    tree.search += 1  # which empties `visits`
-    tree.visit_mask = 2047
-    while tree.visit_mask < 2 * (budget + MAX_LEGAL):
-        tree.visit_mask = 2 * tree.visit_mask + 1
+    tree.search += 1  # which empties the transposition table
+    tree.table_mask = 2047
+    while tree.table_mask < 2 * (budget + MAX_LEGAL):
+        tree.table_mask = 2 * tree.table_mask + 1
     root, battle = tree.nodes[0], tree.pool[ROOT]
     score_node(tree, 0, score)
     root.parent, root.place, root.code, root.depth = NONE, ROOT, END_TURN, 0
     root.signature = _signature(battle)
-    _visit(tree, root.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
+    _is_new(tree, root.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
     _open(tree, tables, 0)
 
 
@@ -138,22 +149,13 @@ def try_next(tree: Tree, tables: Tables) -> bool:
         tree.code = tree.actions[tree.next_action]
         tree.next_action += 1
         is_move = tree.code // AIMS == MOVE_VERB
-        if is_move and not _visit(tree, parent.signature, tree.code % AIMS, unit.energy - unit.move_cost):
+        if is_move and not _is_new(tree, parent.signature, tree.code % AIMS, unit.energy - unit.move_cost):
             continue
         tree.pool[TRIAL] = battle
         play(tree.pool[TRIAL], tables, tree.work[0], tree.code)
         tree.odds = 1.0 if is_move else _odds(tree.work[0])
         return True
     return False
-
-
-@kernel
-def grow(tree: Tree, tables: Tables) -> bool:
-    """Put the next position to score in `tree.pool[TRIAL]`; False when the search is over."""
-    while not try_next(tree, tables):
-        if not expand(tree, tables):
-            return False
-    return True
 
 
 @kernel
@@ -165,13 +167,13 @@ def rate(tree: Tree, score: float) -> None:
     node.signature = parent.signature
     if tree.code // AIMS != MOVE_VERB:
         node.signature = _signature(battle)
-        if not _visit(tree, node.signature, unit.cell, unit.energy):
+        if not _is_new(tree, node.signature, unit.cell, unit.energy):
             return
     node.parent, node.code, node.depth, node.place = tree.parent, tree.code, parent.depth + 1, NONE
     node.odds = tree.odds
     score_node(tree, tree.kept, score)
     node.value -= _PER_ACTION * node.depth * tree.energy_worth
-    node.promise = node.value + tree.energy_worth * unit.energy
+    node.priority = node.value + tree.energy_worth * unit.energy
     if node.value > tree.nodes[tree.best].value:
         tree.best = tree.kept
     goes_on = battle.reason == ONGOING and battle.turn == tree.pool[ROOT].turn and can_act(unit)
@@ -200,6 +202,22 @@ def first_action(tree: Tree, index: int) -> int:
 
 
 @kernel
+def copy_line(tree: Tree, index: int, line: Array) -> None:
+    """The codes that lead to a node, then end turn."""
+    line[tree.nodes[index].depth] = END_TURN
+    while index:
+        line[tree.nodes[index].depth - 1] = tree.nodes[index].code
+        index = tree.nodes[index].parent
+
+
+@kernel
+def finish_turn(battle: State, tables: Tables, tree: Tree) -> None:
+    """End the root's turn in a position of the search, unless it is over already."""
+    if battle.reason == ONGOING and battle.turn == tree.pool[ROOT].turn:
+        play(battle, tables, tree.work[0], END_TURN)
+
+
+@kernel
 def _odds(work: Work) -> float:
     """The mean chance of the blows and effects that the last action landed."""
     total, count = 0.0, 0
@@ -224,8 +242,8 @@ def _signature(battle: State) -> int:
             int(unit.health) * 8191 + int(unit.mana) * 131 + (0 if index == battle.active else int(unit.cell))
         )
         for place in range(unit.effect_count):  # summed, so that the order of arrival does not matter
-            entry = unit.effects[place]
-            part += (int(entry.row) + 1) * (int(entry.left) * 61 + int(entry.stacks)) * 7919
+            held = unit.effects[place]
+            part += (int(held.row) + 1) * (int(held.left) * 61 + int(held.stacks)) * 7919
         key = _mix(key, part)
     active = battle.units[battle.active]
     for slot in range(active.slot_count):
@@ -234,16 +252,19 @@ def _signature(battle: State) -> int:
 
 
 @kernel
-def _visit(tree: Tree, signature: int, cell: int, energy: int) -> bool:
-    """Note a position. False if it was already reached with as much energy, and so can bring nothing new."""
+def _is_new(tree: Tree, signature: int, cell: int, energy: int) -> bool:
+    """Enter a position in the transposition table.
+
+    False if it was already reached with as much energy, and so can bring nothing new.
+    """
     key = _mix(signature, int(cell) * 40_503)
-    place = key & tree.visit_mask
-    while tree.visits[place].search == tree.search and tree.visits[place].key != key:
-        place = (place + 1) & tree.visit_mask
-    visit = tree.visits[place]
-    if visit.search == tree.search and visit.energy >= energy:
+    place = key & tree.table_mask
+    while tree.table[place].search == tree.search and tree.table[place].key != key:
+        place = (place + 1) & tree.table_mask
+    known = tree.table[place]
+    if known.search == tree.search and known.energy >= energy:
         return False
-    visit.key, visit.energy, visit.search = key, energy, tree.search
+    known.key, known.energy, known.search = key, energy, tree.search
     return True
 
 
@@ -252,7 +273,7 @@ def _visit(tree: Tree, signature: int, cell: int, energy: int) -> bool:
 def _push(tree: Tree, index: int) -> None:
     place = tree.frontier_size
     tree.frontier_size += 1
-    while place and tree.nodes[tree.frontier[(place - 1) // 2]].promise < tree.nodes[index].promise:
+    while place and tree.nodes[tree.frontier[(place - 1) // 2]].priority < tree.nodes[index].priority:
         tree.frontier[place] = tree.frontier[(place - 1) // 2]
         place = (place - 1) // 2
     tree.frontier[place] = index
@@ -266,8 +287,8 @@ def _pop(tree: Tree) -> int:
     while 2 * place + 1 < tree.frontier_size:
         child = 2 * place + 1
         if child + 1 < tree.frontier_size:
-            child += tree.nodes[tree.frontier[child + 1]].promise > tree.nodes[tree.frontier[child]].promise
-        if tree.nodes[tree.frontier[child]].promise <= tree.nodes[last].promise:
+            child += tree.nodes[tree.frontier[child + 1]].priority > tree.nodes[tree.frontier[child]].priority
+        if tree.nodes[tree.frontier[child]].priority <= tree.nodes[last].priority:
             break
         tree.frontier[place] = tree.frontier[child]
         place = child

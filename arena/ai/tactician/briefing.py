@@ -8,6 +8,7 @@ from arena.engine.rules.board import FAR
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.vocabulary import (
     DODGE,
+    HORIZON,
     INVISIBLE,
     MAGIC_RESIST,
     NONE,
@@ -42,7 +43,8 @@ def brief(briefing: Briefing, battle: State, ground: Ground, weights: Any) -> No
     briefing.team = battle.units[battle.active].team
     # Health is no use to a team that is heading for a draw.
     hurry = (
-        weights.urgency * max(0.0, 1 - appraisal.turns_left / 50) + weights.boldness * appraisal.workload**2
+        weights.urgency * max(0.0, 1 - appraisal.turns_left / HORIZON)
+        + weights.boldness * appraisal.workload**2
     )
     briefing.caution = 1 / (1 + hurry * appraisal.comfort**4)
     for index in range(UNITS):

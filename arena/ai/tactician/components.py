@@ -66,9 +66,9 @@ def _note_hindrances(sheet: Sheet, tables: Tables, briefing: Briefing, unit: Uni
     for place in range(
         unit.effect_count if unit.traits & (STUNNED | DISARMED | SILENCED | IMMOBILIZED) else 0
     ):
-        entry = unit.effects[place]
-        if entry.left == 0 or entry.left > briefing.appraisal.wait[unit.index]:
-            traits |= tables.effects[entry.row].traits
+        held = unit.effects[place]
+        if held.left == 0 or held.left > briefing.appraisal.wait[unit.index]:
+            traits |= tables.effects[held.row].traits
     weapon_share = briefing.appraisal.weapon_share[unit.index]
     vigour = (0.0 if traits & DISARMED else weapon_share) + (0.0 if traits & SILENCED else 1 - weapon_share)
     sheet.vigour[unit.index] = 0.0 if traits & STUNNED or unit.health == 0 else vigour

@@ -39,13 +39,13 @@ def _shared(tensor: torch.Tensor) -> Any:
 class GpuBatch:
     """`Batch` with its battles on a GPU, and PyTorch tensors there in place of NumPy arrays."""
 
-    def __init__(self, rules: Rules, setup: Array, count: int, seed: int) -> None:
+    def __init__(self, rules: Rules, setups: Array, count: int, seed: int) -> None:
         require_gpu()
         self.rules, self.device = rules, torch.device(_torch_device())
         self._count, self._threads, self._seed = count, threads_for(count), seed
         self._states = cuda.device_array(count, BATTLE)
         self._spares = cuda.device_array(self._threads, BATTLE)
-        self._tables, self._setup = cuda.to_device(rules.tables), cuda.to_device(setup)
+        self._tables, self._setups = cuda.to_device(rules.tables), cuda.to_device(setups)
         self._work, self._lanes = new_gpu_work(self._threads), filled(count, new_lanes(rules, 1))
         self._first_illegal = cuda.to_device(np.array([count], np.int64))
         self._observations: torch.Tensor | None = None
@@ -124,7 +124,7 @@ class GpuBatch:
         outcome: list[Any] = [self._tensor(dtype) for dtype in (torch.float32, torch.bool, torch.int8)]
         self.masks, self._to_act = self._tensor(torch.bool, id_count(self.rules)), self._tensor(torch.int8)
         self._observations = None
-        shared = (self._states, self._tables, self._work, self._setup, self._seed, self._lanes)
+        shared = (self._states, self._tables, self._work, self._setups, self._seed, self._lanes)
         outputs = map(_shared, [*outcome, self._to_act])
         launch(step_battles, self._threads, *shared, _shared(self.masks), ids, *outputs)
         return Outcome(*outcome)

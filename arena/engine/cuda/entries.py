@@ -5,7 +5,7 @@ from numba import cuda
 from arena.engine.batch import step_lane
 from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
 from arena.engine.observation.encoding import encode_battle
-from arena.engine.playouts import play_out, tally
+from arena.engine.playouts import play_out
 from arena.engine.rules.legality import legal_uses
 from arena.engine.rules.setup import deal
 from arena.engine.state.records import Array
@@ -20,13 +20,13 @@ def fill(items: Array, pattern: Array) -> None:
 
 @gpu_entry
 def play_battles(
-    states: Array, tables: Array, work: Array, setup: Array, seed: int, start: int, stop: int, totals: Array
+    states: Array, tables: Array, work: Array, setups: Array, seed: int, start: int, stop: int, totals: Array
 ) -> None:
     forbid_fusing()
     thread = cuda.grid(1)
     for number in range(start + thread, stop, cuda.gridsize(1)):
-        deal(states, thread, tables[0], setup[0], seed, number)
-        tally(states[thread], play_out(states[thread], tables[0], work[thread]), totals[thread])
+        deal(states, thread, tables[0], setups[number % len(setups)], seed, number)
+        play_out(states[thread], tables[0], work[thread], totals[thread])
 
 
 @gpu_entry
@@ -39,14 +39,16 @@ def find_illegal(lanes: Array, ids: Array, first: Array) -> None:
 
 @gpu_entry
 def step_battles(
-    battles: Array, tables: Array, work: Array, setup: Array, seed: int, lanes: Array, masks: Array,
+    battles: Array, tables: Array, work: Array, setups: Array, seed: int, lanes: Array, masks: Array,
     ids: Array, rewards: Array, done: Array, winners: Array, to_act: Array,
 ) -> None:  # fmt: skip
     forbid_fusing()
     thread = cuda.grid(1)
     for index in range(thread, len(battles), cuda.gridsize(1)):
         lane, mask = lanes[index], masks[index]
-        step_lane(battles, index, tables[0], work[thread], setup[0], seed, lane, mask, ids[index])
+        step_lane(
+            battles, index, tables[0], work[thread], setups[index % len(setups)], seed, lane, mask, ids[index]
+        )
         rewards[index], done[index], winners[index] = lane.reward, lane.done, lane.winner
         to_act[index] = lane.to_act
         # A tensor cannot be read-only, so legality is judged by the codes and never by the masks.

@@ -11,12 +11,12 @@ from arena.engine.standing import Standing
 from arena.engine.state import work
 from arena.engine.state.records import SIDE, new_state
 from arena.engine.state.vocabulary import NONE, RANKS, STAT_NAMES
+from arena.engine.state.work import NEARLY_ONE
 
 Span = tuple[int, int]
 # By a fate's kind: its chance, stats, least amounts and greatest amounts.
 Fates = dict[tuple[int, ...], list[Any]]
 
-NEARLY_ONE = 1 - 1e-6
 _FINEST_ROLL = 1 / 4096  # finer than any shipped weapon's steps of one point
 _MOST_TALLIES = 120
 

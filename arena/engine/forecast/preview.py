@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from arena.engine.actions import Cell
-from arena.engine.forecast.outcomes import NEARLY_ONE, Outcome, Span, Tally
+from arena.engine.forecast.outcomes import Outcome, Span, Tally
 from arena.engine.forecast.reliance import Reliance
 from arena.engine.rules.pressure import burn_on
 from arena.engine.standing import Standing
@@ -19,7 +19,7 @@ TOO_MANY_WAYS = "the dice can fall in too many ways to count them all"
 
 def loaded_dice() -> list[float]:
     """Dice that always hit, fall in the middle, and are never dodged, blocked, critical or lucky."""
-    dice = [NEARLY_ONE] * work.DECISIONS
+    dice = [work.NEARLY_ONE] * work.DECISIONS
     dice[work.HIT_ROLL] = 0.0
     dice[work.WEAPON_ROLL] = dice[work.PICK_ROLL] = dice[work.CHANCE_ROLL] = 0.5
     return dice

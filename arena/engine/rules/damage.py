@@ -110,10 +110,10 @@ def _note_shares(tables: Tables, work: Work, unit: Unit, trait: int, layer: int)
     """List the redirecting or reflecting buffs now, since the damage may change the unit's effects."""
     count = 0
     for place in range(unit.buff_count):
-        entry = unit.effects[place]
-        if tables.effects[entry.row].traits & trait:
-            work.shares[layer, count] = tables.effects[entry.row].share
-            work.guardians[layer, count] = entry.caster
+        held = unit.effects[place]
+        if tables.effects[held.row].traits & trait:
+            work.shares[layer, count] = tables.effects[held.row].share
+            work.guardians[layer, count] = held.caster
             count += 1
     return count
 

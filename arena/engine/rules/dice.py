@@ -4,9 +4,9 @@ import hashlib
 
 import numpy as np
 
-from arena.engine.state.records import State
+from arena.engine.state.records import Array, State
 from arena.engine.state.work import FORKED, MAX_FORKS, PICK_ROLL, Work
-from arena.jit.kernel import kernel
+from arena.jit.kernel import entry, kernel
 from arena.numbers import plain
 
 # Unsigned throughout, since signed overflow is undefined once compiled.
@@ -31,6 +31,11 @@ def scramble(bits: np.uint64) -> np.uint64:
 def seed_dice(battle: State, seed: int, stream: int) -> None:
     """Start one of a seed's many unrelated sequences."""
     battle.dice = scramble(scramble(np.uint64(seed)) + np.uint64(stream) * GOLDEN)
+
+
+@entry
+def reseed_one(state: Array, seed: int) -> None:
+    seed_dice(state[0], seed, 0)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from arena.engine.rules.dice import roll
 from arena.engine.rules.frames import push_effect
 from arena.engine.rules.stats import refresh
-from arena.engine.state.records import MAX_EFFECTS, Entry, State, Unit
+from arena.engine.state.records import MAX_EFFECTS, Held, State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import BUFF, NONE, ON_CAST, RANKS
 from arena.engine.state.work import BROKEN, DISPELLED, GAINED, LOST, PICK_ROLL, REFUSED, STOLEN, Work, report
@@ -14,8 +14,8 @@ from arena.jit.kernel import kernel
 def find_effect(unit: Unit, row: int, caster: int) -> int:
     """The place of this effect at any rank, from this caster or (NONE) from any; NONE if absent."""
     for place in range(unit.effect_count):
-        entry = unit.effects[place]
-        if entry.row // RANKS == row // RANKS and (caster == NONE or entry.caster == caster):
+        held = unit.effects[place]
+        if held.row // RANKS == row // RANKS and (caster == NONE or held.caster == caster):
             return place
     return NONE
 
@@ -36,34 +36,34 @@ def apply_effect(
     if is_new:
         place = _make_room(subject, effect.traits & BUFF != 0)
         _fill(subject.effects[place], row, caster, amount, 0, 0)
-    entry = subject.effects[place]
-    entry.left = effect.duration
-    entry.stacks = min(entry.stacks + 1, effect.max_stacks)
-    entry.fresh = effect.traits & ON_CAST != 0 and work.slot != NONE and subject.index == battle.active
+    held = subject.effects[place]
+    held.left = effect.duration
+    held.stacks = min(held.stacks + 1, effect.max_stacks)
+    held.fresh = effect.traits & ON_CAST != 0 and work.slot != NONE and subject.index == battle.active
     refresh(battle, tables, subject)
-    report(work, GAINED, subject, caster, entry.row, entry.left, entry.stacks)
+    report(work, GAINED, subject, caster, held.row, held.left, held.stacks)
     # The stack runs what was pushed last first.
     if is_new:
-        push_effect(work, effect.on_gain, entry, subject)
+        push_effect(work, effect.on_gain, held, subject)
     if is_new or effect.max_stacks > 1:
-        push_effect(work, tables.effects[entry.row].pulse, entry, subject)
+        push_effect(work, tables.effects[held.row].pulse, held, subject)
 
 
 @kernel
-def _fill(entry: Entry, row: int, caster: int, amount: int, left: int, stacks: int) -> None:
-    entry.row = row
-    entry.caster = caster
-    entry.amount = amount
-    entry.left = left
-    entry.stacks = stacks
-    entry.fresh = False
+def _fill(held: Held, row: int, caster: int, amount: int, left: int, stacks: int) -> None:
+    held.row = row
+    held.caster = caster
+    held.amount = amount
+    held.left = left
+    held.stacks = stacks
+    held.fresh = False
 
 
 @kernel
 def _shift(unit: Unit, place: int, to: int) -> None:
-    entry = unit.effects[place]
-    _fill(unit.effects[to], entry.row, entry.caster, entry.amount, entry.left, entry.stacks)
-    unit.effects[to].fresh = entry.fresh
+    held = unit.effects[place]
+    _fill(unit.effects[to], held.row, held.caster, held.amount, held.left, held.stacks)
+    unit.effects[to].fresh = held.fresh
 
 
 @kernel
@@ -100,10 +100,10 @@ def remove_all(battle: State, tables: Tables, work: Work, unit: Unit, trait: int
     """Remove each effect that has this class or trigger."""
     place = 0
     while place < unit.effect_count:
-        entry = unit.effects[place]
-        if trait == ON_CAST and entry.fresh:
-            entry.fresh = False
-        elif tables.effects[entry.row].traits & trait:
+        held = unit.effects[place]
+        if trait == ON_CAST and held.fresh:
+            held.fresh = False
+        elif tables.effects[held.row].traits & trait:
             remove_effect(battle, tables, work, unit, place, how)
             continue
         place += 1
@@ -131,12 +131,12 @@ def _pick(battle: State, tables: Tables, work: Work, unit: Unit, effect_class: i
 
 @kernel
 def _lose_stack(battle: State, tables: Tables, work: Work, unit: Unit, place: int, how: int) -> None:
-    entry = unit.effects[place]
-    if entry.stacks == 1:
+    held = unit.effects[place]
+    if held.stacks == 1:
         remove_effect(battle, tables, work, unit, place, how)
     else:
-        entry.stacks -= 1
-        report(work, LOST, unit, NONE, entry.row, entry.stacks, how)
+        held.stacks -= 1
+        report(work, LOST, unit, NONE, held.row, held.stacks, how)
         refresh(battle, tables, unit)
 
 
@@ -151,8 +151,8 @@ def dispel(battle: State, tables: Tables, work: Work, unit: Unit, effect_class: 
 def steal(battle: State, tables: Tables, work: Work, thief: Unit, victim: Unit) -> None:
     if victim.traits & BUFF:
         place = _pick(battle, tables, work, victim, BUFF)
-        entry = victim.effects[place]
-        row, amount = entry.row, entry.amount
-        caster = entry.caster if tables.effects[row].keeps_caster else thief.index
+        held = victim.effects[place]
+        row, amount = held.row, held.amount
+        caster = held.caster if tables.effects[row].keeps_caster else thief.index
         _lose_stack(battle, tables, work, victim, place, STOLEN)
         apply_effect(battle, tables, work, row, caster, thief, amount)

@@ -1,6 +1,6 @@
 """The stack of step lists under way. It stands in for recursion, which a GPU would not allow."""
 
-from arena.engine.state.records import Entry, Unit
+from arena.engine.state.records import Held, Unit
 from arena.engine.state.vocabulary import NONE
 from arena.engine.state.work import MAX_FRAMES, OVERFLOWED, Frame, Work, mention
 from arena.jit.kernel import kernel
@@ -40,11 +40,11 @@ def push_nested(work: Work, steps: int, outer: Frame, subject: Unit, dealt: int)
 
 
 @kernel
-def push_effect(work: Work, steps: int, entry: Entry, holder: Unit) -> None:
-    """Push an effect's own steps. They keep its numbers even if the entry goes meanwhile."""
-    if push(work, steps, entry.caster, holder):
+def push_effect(work: Work, steps: int, held: Held, holder: Unit) -> None:
+    """Push an effect's own steps. They keep its numbers even if the held goes meanwhile."""
+    if push(work, steps, held.caster, holder):
         frame = work.frames[work.depth - 1]
-        frame.cause = entry.row
-        frame.stacks = entry.stacks
-        frame.amount = entry.amount
-        frame.left = entry.left
+        frame.cause = held.row
+        frame.stacks = held.stacks
+        frame.amount = held.amount
+        frame.left = held.left

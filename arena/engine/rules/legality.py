@@ -36,7 +36,8 @@ Uses: TypeAlias = tuple[
 
 # A set of units is six bits, and several sets pack into one integer: one for each range, or each slot.
 _EVERY_RANGE = sum(1 << UNITS * reach for reach in range(FAR))
-# Powers of two leave distinct remainders by 67, which finds the place of a lone bit.
+# Powers of two leave distinct remainders by 67, which finds the place of a lone bit:
+# for 101000, `bits & -bits` is 1000, which leaves 8, and _BIT_PLACE[8] is 3.
 _BIT_PLACE = np.zeros(67, np.int8)
 _BIT_PLACE[[pow(2, place, 67) for place in range(64)]] = range(64)
 
@@ -48,11 +49,18 @@ def lowest_bit(bits: int) -> int:
 
 @kernel
 def _within(battle: State, tables: Tables, unit: Unit) -> int:
-    """For each range in turn, the units within it and in sight."""
+    """For each range in turn, the units within it and in sight.
+
+    With ranges 3, 2, 1 and 0 from the left, and unit 4 at distance 2:
+
+        _EVERY_RANGE                 000001 000001 000001 000001
+        less the shorter ranges      000001 000001 000000 000000
+        moved up to the unit's bit   010000 010000 000000 000000
+    """
     packed = 0
     for index in range(UNITS):
         shorter = UNITS * sight_distance(battle, tables, unit.cell, battle.units[index].cell)
-        packed |= _EVERY_RANGE >> shorter << shorter + index
+        packed |= (_EVERY_RANGE >> shorter << shorter) << index
     return packed
 
 

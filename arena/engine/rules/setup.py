@@ -37,7 +37,8 @@ SETUP = record(
     teams=(LOADOUT, (2, TEAM_SIZE)),
     has_walls="?",
     walls=("i1", CELLS),
-    blank=(BATTLE, 1),
+    resumes="?",  # if so `start` is a position to play on from, and not blank
+    start=(BATTLE, 1),
 )
 
 
@@ -49,9 +50,11 @@ def new_setup() -> Array:
 @kernel
 def deal(battles: Array, index: int, tables: Tables, setup: Setup, seed: int, stream: int) -> None:
     """Start a battle. Its dice go on from those that dealt it."""
-    battles[index] = setup.blank[0]
+    battles[index] = setup.start[0]
     battle = battles[index]
     seed_dice(battle, seed, stream)
+    if setup.resumes:
+        return
     for cell in range(CELLS):
         battle.board[cell] = EMPTY
     _raise_walls(battle, tables, setup)

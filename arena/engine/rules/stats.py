@@ -53,13 +53,13 @@ def refresh(battle: State, tables: Tables, unit: Unit) -> None:
     for stat in range(STATS):
         unit.stats[stat] = 1.0
     for place in range(unit.effect_count):
-        entry = unit.effects[place]
-        effect = tables.effects[entry.row]
+        held = unit.effects[place]
+        effect = tables.effects[held.row]
         unit.traits |= effect.traits
         if effect.move_cost != NONE:
             unit.move_cost = effect.move_cost
         for stat in range(STATS):
-            unit.stats[stat] += effect.mods[stat] + effect.mods_per_stack[stat] * entry.stacks
+            unit.stats[stat] += effect.mods[stat] + effect.mods_per_stack[stat] * held.stacks
     _multiply_stats(tables, unit)
 
     battle.invisible &= ~(1 << unit.index)

@@ -49,15 +49,15 @@ def end_turn(battle: State, tables: Tables, work: Work) -> None:
 @kernel
 def _tick_effects(battle: State, tables: Tables, work: Work, unit: Unit) -> None:
     while unit.cursor < unit.effect_count:
-        entry = unit.effects[unit.cursor]
+        held = unit.effects[unit.cursor]
         unit.cursor += 1
-        if entry.left == 1:
+        if held.left == 1:
             remove_effect(battle, tables, work, unit, unit.cursor - 1, EXPIRED)
             continue
-        entry.left -= entry.left > 0
-        pulse = tables.effects[entry.row].pulse
+        held.left -= held.left > 0
+        pulse = tables.effects[held.row].pulse
         if pulse != NONE:
-            push_effect(work, pulse, entry, unit)
+            push_effect(work, pulse, held, unit)
             run_steps(battle, tables, work)
     unit.cursor = 0
 

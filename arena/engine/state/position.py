@@ -8,8 +8,8 @@ import numpy as np
 from arena.engine.state.records import BATTLE, CELLS, EMPTY, NOWHERE, PLACES, SIDE, UNIT, WALL, Array
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.units import (
-    ENTRY_FIELDS,
     FIRST_EFFECT,
+    HELD_FIELDS,
     UNIT_PARTS,
     UnitInfo,
     fields_of,
@@ -125,7 +125,7 @@ def _write_unit(memory: bytearray, start: int, unit: dict[str, Any], rules: Rule
         *_slots(unit.get("seen", ()), "ready", rules), unit.get("seen_all", False), len(buffs), len(unit["effects"]),
     )  # fmt: skip
     for place, held in enumerate(buffs + debuffs):
-        ENTRY_FIELDS.pack_into(memory, start + FIRST_EFFECT + place * ENTRY_FIELDS.size, *held)
+        HELD_FIELDS.pack_into(memory, start + FIRST_EFFECT + place * HELD_FIELDS.size, *held)
 
 
 def _cell(at: Sequence[int] | None) -> int:

@@ -11,7 +11,7 @@ from arena.engine.state.vocabulary import SLOTS, STATS, UNITS
 Array: TypeAlias = NDArray[Any]
 State: TypeAlias = Any
 Unit: TypeAlias = Any
-Entry: TypeAlias = Any
+Held: TypeAlias = Any  # an effect that a unit holds
 
 MAX_EFFECTS = 24
 
@@ -33,7 +33,7 @@ def record(**fields: Any) -> np.dtype[Any]:
 
 
 # A `row` is an ability's or effect's index × RANKS + rank - 1.
-ENTRY = record(amount="i4", row="i2", left="i2", stacks="i2", caster="i1", fresh="?")
+HELD = record(amount="i4", row="i2", left="i2", stacks="i2", caster="i1", fresh="?")
 
 UNIT = record(
     stats=("f8", STATS),
@@ -67,7 +67,7 @@ UNIT = record(
     buff_count="i2",
     effect_count="i2",
     cursor="i2",  # the next effect that the tick's walk will reach
-    effects=(ENTRY, MAX_EFFECTS),  # buffs, then debuffs
+    effects=(HELD, MAX_EFFECTS),  # buffs, then debuffs
 )
 
 BATTLE = record(

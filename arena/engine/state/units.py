@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from arena.engine.actions import Cell
-from arena.engine.state.records import BATTLE, CELLS, ENTRY, SIDE, UNIT
+from arena.engine.state.records import BATTLE, CELLS, HELD, SIDE, UNIT
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.vocabulary import (
     ATTRIBUTE_NAMES,
@@ -48,7 +48,7 @@ _read_stats, _read_damage, _read_attributes, _read_slots, _read_seen = (
     fields_of(UNIT, names).unpack
     for names in ("stats", "min_damage max_damage", "attributes", "abilities cooldowns", "seen seen_ready")
 )
-ENTRY_FIELDS = fields_of(ENTRY, "amount row left stacks caster")
+HELD_FIELDS = fields_of(HELD, "amount row left stacks caster")
 
 
 class AbilityInfo(NamedTuple):
@@ -139,8 +139,8 @@ class UnitInfo:
 
     def entries(self) -> Iterator[tuple[int, ...]]:
         """Each effect's amount, row, turns left, stacks and caster."""
-        return ENTRY_FIELDS.iter_unpack(
-            self._content[FIRST_EFFECT : FIRST_EFFECT + self._effect_count * ENTRY.itemsize]
+        return HELD_FIELDS.iter_unpack(
+            self._content[FIRST_EFFECT : FIRST_EFFECT + self._effect_count * HELD.itemsize]
         )
 
     def __eq__(self, other: object) -> bool:

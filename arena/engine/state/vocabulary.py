@@ -7,6 +7,8 @@ TEAM_SIZE = 3
 SLOTS = 7
 RANKS = 5
 SPECTATOR = -1
+HORIZON = 50  # the usual turn limit, and so the furthest that an estimate looks
+PERMANENT = 12  # the turns that an estimate gives an effect with no end
 
 ATTRIBUTE_NAMES = ("strength", "dexterity", "intellect")
 STRENGTH, DEXTERITY, INTELLECT = range(3)

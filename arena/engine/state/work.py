@@ -18,6 +18,7 @@ DECISIONS = 9
 HIT_ROLL, CRIT_ROLL, DODGE_ROLL, BLOCK_ROLL, LUCK_ROLL = range(5)
 COOLDOWN_ROLL, WEAPON_ROLL, PICK_ROLL, CHANCE_ROLL = range(5, DECISIONS)
 FAIR = -1.0
+NEARLY_ONE = 1 - 1e-6  # a roll that no chance comes up on
 FORKED = 2.0  # the roll falls as `way` says
 MAX_FORKS = 64
 

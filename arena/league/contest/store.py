@@ -38,7 +38,10 @@ class Store:
     def contest(self, typed: int | None = None) -> tuple[dict[str, Any], int | None, bool] | None:
         """The plan, the seed if it is to be had, and whether it was played to the end; None before `begin`."""
         row = self._database.execute("SELECT plan, seed, finished FROM contest").fetchone()
-        return row and (json.loads(row[0]), secret.unseal(row[1], typed), bool(row[2]))
+        if row is None:
+            return None
+        plan, sealed, is_finished = row
+        return json.loads(plan), secret.unseal(sealed, typed), bool(is_finished)
 
     def begin(self, plan: dict[str, Any], seed: int, is_typed: bool) -> None:
         with self._database:
@@ -64,11 +67,11 @@ class Store:
     def games(self) -> Iterator[tuple[Fixture, Game]]:
         """In the order that they were added."""
         for row in self._database.execute("SELECT * FROM games ORDER BY rowid"):
-            number, winner, reason, turns, codes = row[3:8]
-            thinking = tuple(Thinking(*one) for one in json.loads(row[8]))
-            forfeits = tuple(Forfeit(*one) if one else None for one in json.loads(row[9]))
+            *fixture, number, winner, reason, turns, codes, thought, forfeited = row
+            thinking = tuple(Thinking(*one) for one in json.loads(thought))
+            forfeits = tuple(Forfeit(*one) if one else None for one in json.loads(forfeited))
             result, codes = Result(winner, reason), _little_endian(codes)
-            yield Fixture(*row[:3]), Game(number, number % 2, result, turns, codes, thinking, forfeits)
+            yield Fixture(*fixture), Game(number, number % 2, result, turns, codes, thinking, forfeits)
 
 
 def _little_endian(codes: bytes) -> bytes:

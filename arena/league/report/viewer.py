@@ -1,19 +1,29 @@
 """Replays inside an HTML report. They are worked out here, turn by turn, so the page needs no rules."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
-from typing import Any
+from typing import Any, Protocol
 
+from arena.engine.actions import Action
 from arena.engine.battle import Battle
-from arena.engine.state.position import cell_json
-from arena.league.replay import Replay
+from arena.engine.standing import Result
 from arena.league.report import Html, join, tag
 
 MAX_FRAMES = 200
 
 
-def replay_viewer(replays: Mapping[str, Replay]) -> Html:
+class Recorded(Protocol):
+    """As much of a `Replay` as is shown."""
+
+    actions: Sequence[Action]
+    players: tuple[str, str]
+    outcome: Result | None
+
+    def battle(self) -> Battle: ...
+
+
+def replay_viewer(replays: Mapping[str, Recorded]) -> Html:
     """A board with a slider, and a menu of these replays by their titles."""
     if not replays:
         return tag("p", "No game got as far as its first action.")
@@ -25,9 +35,9 @@ def replay_viewer(replays: Mapping[str, Replay]) -> Html:
     return join([tag("script", data, type="application/json", id="films"), viewer])
 
 
-def _film(replay: Replay) -> dict[str, Any]:
+def _film(replay: Recorded) -> dict[str, Any]:
     battle = replay.battle()
-    film = {"players": replay.players, "walls": battle.walls, "names": [unit.name for unit in battle.units]}
+    film = {"players": replay.players, "names": [unit.name for unit in battle.units]}
     frames, turn = [_frame(battle, ["The battle begins."])], battle.turn
     log: list[object] = []
     for action in replay.actions:
@@ -35,12 +45,14 @@ def _film(replay: Replay) -> dict[str, Any]:
         if battle.turn != turn and not battle.result and len(frames) < MAX_FRAMES:
             frames.append(_frame(battle, log))
             log, turn = [], battle.turn
-    frames.append(_frame(battle, [*log[-60:], *([] if battle.result else [replay.outcome])]))
+    frames.append(_frame(battle, [*log[-60:], *([] if battle.result else [replay.outcome or ""])]))
     return film | {"frames": frames}
 
 
 def _frame(battle: Battle, log: Iterable[object]) -> dict[str, Any]:
-    units = battle.state["units"][0]
-    columns = (map(cell_json, units["cell"].tolist()), units["health"].tolist(), units["max_health"].tolist())
-    pressure = {"rings": battle.pressure.rings, "damage": battle.pressure.damage}
-    return {"units": list(zip(*columns, strict=True)), "log": "\n".join(map(str, log))} | pressure
+    return {
+        "board": battle._repr_svg_(),
+        "health": [(unit.health, unit.max_health) for unit in battle.units],
+        "damage": battle.pressure.damage,
+        "log": "\n".join(map(str, log)),
+    }

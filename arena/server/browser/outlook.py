@@ -16,11 +16,10 @@ from arena.engine.state.records import SIDE
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.units import AbilityInfo
 from arena.engine.state.vocabulary import CELL, RANKS
+from arena.engine.state.work import NEARLY_ONE
 from arena.server.browser import figures, reach
 
-TURNS_AHEAD = 10
 # Never lucky, so a walk costs the most that it can and no cooldown ends early.
-_PLAIN_ROLL = 1 - 1e-6
 _END_TURN = Action("end_turn")
 _NOTHING = Outcome(0)
 _ABOUT_THE_AIM = {
@@ -38,15 +37,6 @@ class _Walk(NamedTuple):
     legal: list[Action]
 
 
-def turn_order(view: View) -> list[int]:
-    """The unit to act, then those that would follow if each only ended its turn."""
-    battle, order = Battle(view.memory, view.rules), list[int]()
-    while len(order) < TURNS_AHEAD and not battle.result:
-        order.append(battle.active)
-        battle.play(_END_TURN, roll=_PLAIN_ROLL)
-    return order
-
-
 def outlook(view: View, far: bool = True) -> dict[str, Any]:
     """`options` is None unless the view's team can choose. Without `far`, a walk is one step."""
     return _outlook(view.to_bytes(), view.rules, far)
@@ -57,7 +47,7 @@ def _outlook(content: bytes, rules: Rules, far: bool) -> dict[str, Any]:
     view = View.from_bytes(content, rules)
     can_choose = view.legal_actions() and not view.must_pass
     options = _options(view, far) if can_choose else None
-    coming = {"rules": rules.digest, "turn": view.turn, "order": turn_order(view)}
+    coming = {"rules": rules.digest, "turn": view.turn, "order": view.turn_order()}
     return coming | {"options": options, "figures": figures.of_held(view)}
 
 
@@ -77,7 +67,7 @@ def _walks(view: View, here: Cell, far: bool) -> dict[Cell, _Walk]:
         for bend, move, origin in steps:
             if move.to and move.to not in found:
                 battle = found[origin].battle.copy()
-                battle.play(move, roll=_PLAIN_ROLL)
+                battle.play(move, roll=NEARLY_ONE)
                 legal = battle.legal_actions() if battle.turn == view.turn else []
                 found[move.to] = _Walk((*found[origin].path, move.to), bend, battle, legal)
                 if far:

@@ -12,7 +12,6 @@ from arena.files import parse_json
 from arena.league.replay import Replay
 from arena.server.browser.catalogue import catalogue
 from arena.server.browser.mind import agent_named, mind
-from arena.server.browser.outlook import turn_order
 from arena.server.thinking import RULES
 
 MAX_ACTIONS = 3000
@@ -63,7 +62,7 @@ def _frame(battle: arena.Battle, events: Events | None, side: int | None) -> dic
     if side is None:
         shown["units"][TEAM_SIZE:] = battle.view(1).to_json()["units"][TEAM_SIZE:]
     happened = [] if events is None else events if side is None else events.seen_by(side)
-    return {"view": shown, "events": [event.to_json() for event in happened], "order": turn_order(view)}
+    return {"view": shown, "events": [event.to_json() for event in happened], "order": view.turn_order()}
 
 
 def frames(content: bytes, side: int | None) -> dict[str, Any]:
