@@ -10,7 +10,7 @@ from arena.numbers import plain
 
 Cell: TypeAlias = tuple[int, int]
 
-_TEXT = re.compile(r"([a-z][a-z0-9_]*)\s+(-?\d{1,4})(?:\s*,\s*(-?\d{1,4}))?")
+_TEXT = re.compile(r"(?P<verb>[a-z][a-z0-9_]*)\s+(?P<x>-?\d{1,4})(?:\s*,\s*(?P<y>-?\d{1,4}))?")
 _FORMS = (
     '{"type": "move", "to": [x, y]}, {"type": "ability", "ability": id, "target": unit}, '
     '{"type": "ability", "ability": id, "to": [x, y]} or {"type": "end_turn"}'
@@ -47,11 +47,11 @@ class Action(NamedTuple):
         if words == "end_turn":
             return cls("end_turn")
         found = _TEXT.fullmatch(words)
-        if found and found[3]:
-            cell = (int(found[2]), int(found[3]))
-            return cls("move", to=cell) if found[1] == "move" else cls("ability", found[1], to=cell)
-        if found and found[1] != "move":
-            return cls("ability", found[1], target=int(found[2]))
+        if found and found["y"]:
+            cell = (int(found["x"]), int(found["y"]))
+            return cls("move", to=cell) if found["verb"] == "move" else cls("ability", found["verb"], to=cell)
+        if found and found["verb"] != "move":
+            return cls("ability", found["verb"], target=int(found["x"]))
         raise DataError(f'{text!r:.100} is not an action; try "move 3,4", "prowler 5" or "end_turn"')
 
     def to_json(self) -> dict[str, Any]:

@@ -65,8 +65,8 @@ class Events(Sequence[Event]):
             names = [unit_name(rules.role_ids[role], index) for index, role in enumerate(roles)]
             decoded = [_decode(rules, names, entry) for entry in raw]
             self._played = [
-                (event, _as_others_see(event, entry[0], entry[5], names))
-                for event, entry in zip(decoded, raw, strict=True)
+                (event, _as_others_see(event, kind, traits, names))
+                for event, (kind, _, _, _, _, traits, *_) in zip(decoded, raw, strict=True)
                 if event
             ]
         return self._played

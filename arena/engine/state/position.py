@@ -27,10 +27,6 @@ _STATED = fields_of(
 )
 
 
-def cell_json(cell: int) -> list[int] | None:
-    return [cell // SIDE, cell % SIDE] if cell < CELLS else None
-
-
 def walls_of(state: Array) -> list[int]:
     return (state["board"][0, :CELLS] == WALL).nonzero()[0].tolist()
 
