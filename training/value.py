@@ -13,12 +13,13 @@ import torch
 
 from arena.ai.champion.features import FEATURE_COUNT, FEATURE_NAMES
 from arena.ai.champion.selfplay import Recording
-from arena.ai.champion.value import HEAD_SIZES, MARGIN, RESULT, UNIT_SIZES, ValueNetwork
+from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork
 from arena.ai.mlp.perceptron import Perceptron
 from arena.engine.state.records import Array
 from arena.engine.state.vocabulary import TEAM_SIZE
 from arena.files import write_whole
 
+UNIT_SIZES, HEAD_SIZES = (FEATURE_COUNT, 64, 32), (2 * 32, 32, 2)  # of a new network
 _ALIVE = FEATURE_NAMES.index("alive")
 
 

@@ -6,8 +6,12 @@ from arena.training.value import ValueModule
 
 import arena
 from arena.ai.champion.analyst import Analyst, _guess
+from arena.ai.champion.evaluator import judge
+from arena.ai.champion.features import FEATURE_COUNT
+from arena.ai.champion.planning import new_mind
 from arena.ai.champion.selfplay import Table
-from arena.ai.champion.value import load_value_network
+from arena.ai.champion.value import ValueNetwork, load_value_network
+from arena.ai.learning.network import Network
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
 from arena.league.review import review
@@ -64,6 +68,35 @@ def test_a_preset_is_recognised_from_what_is_public_and_a_lookalike_fools_it():
         guessed = arena.Battle(truth.view(0).memory, truth.rules)
         _guess(guessed.state, guessed.rules.tables, 0)
         assert guessed.units[3].abilities == battle.units[3].abilities
+
+
+def sized(unit_sizes, head_sizes):
+    return ValueNetwork(Network.at_random((FEATURE_COUNT, *unit_sizes), 1), Network.at_random(head_sizes, 2))
+
+
+def test_the_layers_are_as_many_and_as_wide_as_the_file_says(tmp_path):
+    sized((48, 24, 16), (32, 2)).save(path := tmp_path / "deep.safetensors")
+    battle, network = arena.new_battle(3), load_value_network(path)
+    inputs = Table(None, network).play(battle.copy(), 0, 0.0, 1).inputs[:1]
+    result, margin = ValueModule(network)(torch.from_numpy(inputs))[0].tolist()
+    assert judge(new_mind(network), battle.rules.tables, battle.state, 0) == pytest.approx(
+        result + 0.4 * margin, abs=1e-4
+    )
+
+
+@pytest.mark.slow
+def test_a_network_far_larger_than_the_shipped_one_plays(tmp_path):
+    sized((256, 128), (256, 64, 2)).save(path := tmp_path / "wide.safetensors")
+    assert play_match(f"champion:weights={path},nodes=500", "random", 4, workers=1).score > 0.5
+
+
+@pytest.mark.parametrize(
+    ("sizes", "cause"), [(((16,), (30, 2)), "must go from 32 to 2"), (((600, 16), (32, 2)), "layers of 512")]
+)
+def test_layers_that_do_not_fit_are_named(tmp_path, sizes, cause):
+    sized(*sizes).save(tmp_path / "odd.safetensors")
+    with pytest.raises(arena.DataError, match=cause):
+        load_value_network(tmp_path / "odd.safetensors")
 
 
 def test_a_review_follows_the_chances_and_finds_the_turns_that_were_thrown_away():

@@ -1,11 +1,12 @@
 """One turn's plan: `tree`'s search finds the lines, and the value network chooses among the best of them."""
 
+import functools
 import math
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.ai.champion.value import JUDGE, MARGIN, RESULT, ValueNetwork, judge_battle
+from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork, judge_battle, judge_record, room_for
 from arena.ai.search.determinization import assume, fits, is_unknown
 from arena.ai.search.drivers import context_record, new_context
 from arena.ai.search.hand import ENERGY_WORTH, HAND, new_hand, search
@@ -25,22 +26,25 @@ HAND_SCALE = 60_000.0  # of the hand-written evaluation, to the network's 1
 _SAME_DEEDS = 300.0  # what a line loses in the shortlist for each better one that differs only in its steps
 _UNJUDGED = -np.inf
 
-MIND = context_record(
-    margin_worth="f8",
-    trust="f8",  # in the hand-written evaluation, beside the network
-    epsilon="f8",  # the chance of following any shortlisted line rather than the best
-    uses_network="?",
-    positions="i8",  # scored so far
-    shortlist="i8",  # how many lines are valued afresh; with none, it plans as `tree` does
-    hand=HAND,
-    judge=(JUDGE, 1),
-    battles=(BATTLE, 1),
-)
+
+@functools.cache
+def _mind_record(room: int) -> np.dtype[Any]:
+    return context_record(
+        judge=(judge_record(room), 1),
+        margin_worth="f8",
+        trust="f8",  # in the hand-written evaluation, beside the network
+        epsilon="f8",  # the chance of following any shortlisted line rather than the best
+        uses_network="?",
+        positions="i8",  # scored so far
+        shortlist="i8",  # how many lines are valued afresh; with none, it plans as `tree` does
+        hand=HAND,
+        battles=(BATTLE, 1),
+    )
 
 
-def new_mind(network: ValueNetwork | None, budget: int = 0, shortlist: int = 0) -> Array:
-    """Without a network, the hand-written evaluation stands in for it."""
-    mind = new_context(MIND, ENERGY_WORTH / HAND_SCALE, budget)
+def new_mind(network: ValueNetwork | None, budget: int = 0, shortlist: int = 0, room: int = 0) -> Array:
+    """Without a network, the hand-written evaluation stands in for it. Minds of equal `room` fit one array."""
+    mind = new_context(_mind_record(room or room_for(network)), ENERGY_WORTH / HAND_SCALE, budget)
     mind["hand"], mind["shortlist"] = new_hand(), shortlist
     mind["margin_worth"], mind["trust"] = 0.4, 0.15
     if network:

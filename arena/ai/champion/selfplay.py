@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.ai.champion.features import FEATURE_COUNT, take_survey
-from arena.ai.champion.planning import MIND, new_mind
+from arena.ai.champion.planning import new_mind
 from arena.ai.champion.rollouts import take_turn
-from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork, judge_battle
+from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork, judge_battle, room_for
 from arena.ai.search.tree import this_thread
 from arena.engine.battle import Battle
 from arena.engine.state.records import Array
@@ -44,7 +44,8 @@ class Table:
     """Two networks, or None for the hand-written evaluation, ready to play each other."""
 
     def __init__(self, first: ValueNetwork | None, second: ValueNetwork | None) -> None:
-        minds = np.concatenate([new_mind(first, _BUDGET), new_mind(second, _BUDGET)], dtype=MIND)
+        each = [new_mind(one, _BUDGET, room=room_for(first, second)) for one in (first, second)]
+        minds = np.concatenate(each, dtype=each[0].dtype)
         self._sides = (minds, minds[::-1].copy())
         self._inputs = np.empty((MAX_TURNS, UNITS * FEATURE_COUNT), np.float32)
 

@@ -4,7 +4,7 @@ It gives two numbers for team 0, and their opposites for team 1: the expected re
 margin, which tells a rout from a narrow win and so keeps it pressing when the result is all but certain.
 """
 
-import itertools
+import functools
 import math
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -24,26 +24,26 @@ from arena.jit.kernel import kernel
 Judge: TypeAlias = Any
 
 SHIPPED = DATA / "champion.safetensors"
-SUMMARY = 32
-UNIT_SIZES = (FEATURE_COUNT, 64, SUMMARY)
-HEAD_SIZES = (2 * SUMMARY, 32, 2)
 RESULT, MARGIN = 0, 1
+MAX_LAYERS, MAX_WIDTH = 6, 512
+_LEAST_ROOM = 9 * 1024  # parameters
 
 
-def _parameter_count(sizes: tuple[int, ...]) -> int:
-    return sum((count + 1) * width for count, width in itertools.pairwise(sizes))
-
-
-JUDGE = record(
-    verdict=("f8", 2),
-    unit_sizes=("i8", len(UNIT_SIZES)),
-    head_sizes=("i8", len(HEAD_SIZES)),
-    survey=(SURVEY, 1),
-    teams=("f4", (2, SUMMARY)),
-    values=("f4", sum(UNIT_SIZES) + sum(HEAD_SIZES)),
-    unit=("f4", _parameter_count(UNIT_SIZES)),
-    head=("f4", _parameter_count(HEAD_SIZES)),
-)
+@functools.cache
+def judge_record(room: int) -> np.dtype[Any]:
+    """With room for this many parameters."""
+    return record(
+        values=("f4", (MAX_LAYERS + 2) * MAX_WIDTH),
+        teams=("f4", (2, MAX_WIDTH)),
+        parameters=("f4", room),
+        verdict=("f8", 2),
+        head_start="i8",
+        unit_layers="i8",
+        head_layers="i8",
+        unit_sizes=("i8", MAX_LAYERS + 1),
+        head_sizes=("i8", MAX_LAYERS + 1),
+        survey=(SURVEY, 1),
+    )
 
 
 class ValueNetwork(NamedTuple):
@@ -54,14 +54,31 @@ class ValueNetwork(NamedTuple):
         save_networks(path, "champion", self._asdict(), FEATURE_NAMES, **notes)
 
     def equip(self, judge: Array) -> None:
+        parameters = np.concatenate([self.unit.parameters, self.head.parameters])
+        judge["parameters"][0, : len(parameters)], judge["head_start"] = parameters, len(self.unit.parameters)
         for name, network in self._asdict().items():
-            judge[name], judge[f"{name}_sizes"] = network.parameters, network.sizes
+            judge[f"{name}_layers"] = len(network.layers)
+            judge[f"{name}_sizes"][0, : len(network.sizes)] = network.sizes
+
+
+def room_for(*networks: ValueNetwork | None) -> int:
+    """It goes up by doubling, since the search is compiled for each."""
+    most = max(len(one.unit.parameters) + len(one.head.parameters) if one else 1 for one in networks)
+    return _LEAST_ROOM << ((most - 1) // _LEAST_ROOM).bit_length()
 
 
 def load_value_network(path: Path | None = None) -> ValueNetwork:
+    """The file says how many layers there are, and how wide."""
     network = ValueNetwork(*load_networks(path or SHIPPED, "champion", FEATURE_NAMES, ValueNetwork._fields))
-    if (tuple(network.unit.sizes), tuple(network.head.sizes)) != (UNIT_SIZES, HEAD_SIZES):
-        raise DataError(f"{path}: expected layers of {UNIT_SIZES} and {HEAD_SIZES}")
+    unit, head = network.unit.sizes.tolist(), network.head.sizes.tolist()
+    if (head[0], head[-1]) != (2 * unit[-1], 2):
+        raise DataError(
+            f"{path}: after units of {unit}, the head must go from {2 * unit[-1]} to 2, not {head}"
+        )
+    if max(len(unit), len(head)) > MAX_LAYERS + 1 or max(*unit, *head[1:]) > MAX_WIDTH:
+        raise DataError(
+            f"{path}: each part may have {MAX_LAYERS} layers of {MAX_WIDTH}, not {unit} and {head}"
+        )
     return network
 
 
@@ -90,20 +107,25 @@ def judge_battle(judge: Judge, battle: State, tables: Tables) -> None:
         return
     take_survey(judge.survey[0], battle, tables)
     values, inputs = judge.values[:], judge.survey[0].units[:].view(np.float32)
-    for place in range(SUMMARY):
+    unit_sizes, head_sizes = (
+        judge.unit_sizes[: judge.unit_layers + 1],
+        judge.head_sizes[: judge.head_layers + 1],
+    )
+    width = unit_sizes[judge.unit_layers]
+    for place in range(width):
         judge.teams[0, place] = judge.teams[1, place] = 0
     for index in range(UNITS):
         if battle.units[index].health:
             for feature in range(FEATURE_COUNT):
                 values[feature] = inputs[index * FEATURE_COUNT + feature]
-            summary = values[forward(judge.unit[:], judge.unit_sizes[:], values) :]
-            for place in range(SUMMARY):
+            summary = values[forward(judge.parameters[:], unit_sizes, values) :]
+            for place in range(width):
                 judge.teams[index // TEAM_SIZE, place] += max(np.float32(0), summary[place])
     result = margin = 0.0
     for team in range(2):
-        for place in range(SUMMARY):
-            values[place], values[SUMMARY + place] = judge.teams[team, place], judge.teams[1 - team, place]
-        outputs = values[forward(judge.head[:], judge.head_sizes[:], values) :]
+        for place in range(width):
+            values[place], values[width + place] = judge.teams[team, place], judge.teams[1 - team, place]
+        outputs = values[forward(judge.parameters[judge.head_start :], head_sizes, values) :]
         result += (1 - 2 * team) * outputs[RESULT]
         margin += (1 - 2 * team) * outputs[MARGIN]
     judge.verdict[RESULT], judge.verdict[MARGIN] = math.tanh(result), margin
