@@ -128,6 +128,7 @@ def test_a_link_outlasts_a_bot_match_follows_the_team_and_waits_for_its_host(vis
     host.resign()
     host.follow("Lobby")
     host.press("Play a friend")
+    host.page.wait_for_selector("dialog input")
 
     relay.cut()
     host.press("Withdraw the link")

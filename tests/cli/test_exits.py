@@ -1,6 +1,9 @@
 """A mistake ends in a line, and Ctrl-C leaves nothing broken or running."""
 
+import asyncio
+import functools
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,6 +15,7 @@ import pytest
 
 from arena.ai.learning.samples import read_samples
 from arena.cli.exits import clean_exit
+from arena.client import Client
 from arena.league.replay import Replay
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -74,7 +78,9 @@ def interrupted(folder, command, is_under_way, **environment):
             cwd=folder, stdout=log, stderr=log, env=os.environ | environment, start_new_session=True,
         )  # fmt: skip
     try:
+        deadline = time.monotonic() + 600
         while process.poll() is None and not is_under_way(process):
+            assert time.monotonic() < deadline, "it never got under way"
             time.sleep(0.05)
         family = process.children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)
@@ -105,7 +111,17 @@ def test_ctrl_c_leaves_only_whole_replays(tmp_path):
 @with_signals
 @pytest.mark.slow
 def test_ctrl_c_stops_a_server_whose_bots_are_still_compiling(tmp_path):
+    @functools.cache
+    def visit(url):
+        async def list_bots():
+            async with Client(url) as client:
+                await client.call("bots:list")  # which is what sets the server loading them
+
+        asyncio.run(list_bots())
+
     def is_compiling_a_bot(_):
+        if url := re.search(r"http://\S+", (tmp_path / "log").read_text()):
+            visit(url[0])
         return any((tmp_path / "cache").glob("appraisal-*/*/*.nbc"))
 
     assert (

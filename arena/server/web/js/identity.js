@@ -14,6 +14,8 @@ const ENDINGS = {
 };
 
 const token = kept("token", null);
+// A tab can hear of the new account before it hears why the old one ended, so the first to know tells the others.
+const lastEnding = kept("ending", null);
 /** What the page has to say of the last change of identity. */
 export const change = store(null);
 
@@ -36,6 +38,10 @@ socket.auth = (send) => {
 /** Take on the account that the socket has just signed in to. False if another tab has chosen another meanwhile. */
 export function assume({ token: given, player }) {
   if (!sent.password && usableToken() && usableToken() !== given) return false;
+  if (ending) lastEnding.set({ of: current?.id, next: player.id, ending });
+  else if (lastEnding.get()?.of === current?.id && lastEnding.get()?.next === player.id && current?.id !== player.id) {
+    ending = lastEnding.get().ending;
+  }
   if (ending || (current && current.id !== player.id && !sent.password)) {
     const who = `${player.guest ? "the guest " : ""}${isolated(player.name)}`;
     change.set(`${ENDINGS[ending] ?? "Another tab has changed account."} You are now ${who}.`);
