@@ -188,7 +188,8 @@ class Batch:
         if index != NONE:
             raise illegal_id(ids[index], index, self._masks[index])
         self._advance(ids)
-        return Outcome(*(self._lanes[name].copy() for name in ("reward", "done", "winner")))
+        lanes = self._lanes
+        return Outcome(lanes["reward"].copy(), lanes["done"].copy(), lanes["winner"].copy())
 
     def _advance(self, ids: Array) -> None:
         # A learner keeps the last arrays. If none does, letting go first gets the same memory, still in the cache.

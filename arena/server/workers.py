@@ -122,7 +122,9 @@ class Workers:
         working = in_thread(attempt)
         working.add_done_callback(leave_place)
         try:
-            return await asyncio.shield(working)
+            # Not `shield`, which from Python 3.14 logs the failure of work whose asker has gone.
+            await asyncio.wait([working])
+            return working.result()
         finally:
             unwanted_at = time.monotonic() + LAST_CHANCE_SECONDS
 

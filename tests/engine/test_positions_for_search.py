@@ -90,6 +90,15 @@ def test_outcomes_have_the_odds_that_the_dice_give():
     assert checked > 3
 
 
+def test_outcomes_are_sampled_where_the_dice_can_fall_in_too_many_ways(monkeypatch):
+    monkeypatch.setattr("arena.engine.forecast.branches.MAX_WAYS", 1)
+    battle = Scenario("A x", A=unit("strong_arm_of_the_law")).battle
+    blow = next(action for action in battle.legal_actions() if action.ability)
+    (hit, hurt), (miss, _) = battle.outcomes(blow)
+    assert hit + miss == pytest.approx(1) and 0 < abs(hit - 0.8) < 0.04
+    assert hurt.state["dice"] == battle.state["dice"]
+
+
 def test_an_illegal_action_has_no_outcomes():
     with pytest.raises(arena.IllegalActionError):
         arena.new_battle().outcomes(Action("move", to=(5, 5)))
