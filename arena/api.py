@@ -64,7 +64,8 @@ def check_team(team: Any, rules: Rules | None = None) -> dict[str, Any]:
 
 def _setups(teams: Teams, walls: Walls, positions: Any, rules: Rules | None) -> tuple[Rules, Array]:
     if positions is None:
-        return rules or default_rules(), make_setup(teams, walls, rules or default_rules())
+        rules = rules or default_rules()
+        return rules, make_setup(teams, walls, rules)
     if teams is not None or walls is not None:
         raise DataError("positions have their own teams and walls, so give neither with them")
     given = list(positions) if isinstance(positions, list | tuple) else [positions]

@@ -1,7 +1,7 @@
 """The search of one turn, under any evaluation."""
 
-import importlib
 import math
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -16,6 +16,7 @@ from arena.ai.search.tree import MAX_DEPTH, MAX_NODES, expand, first_action, thi
 from arena.checking import known
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
+from arena.engine.playouts import MAX_TURNS
 from arena.engine.state.records import Array
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.vocabulary import NONE
@@ -30,7 +31,6 @@ EVALUATIONS = {
     "tactician": "arena.ai.tactician.evaluator:Influence",
     "champion": "arena.ai.champion.evaluator:NetworkValue",
 }
-_MOST_TURNS = 10_000  # of a roll-out to the end, under rules with no turn limit
 
 
 class Search:
@@ -133,7 +133,7 @@ class Search:
         Both teams play by this search, each from its own view.
         """
         rolled = _whole(battle).copy(seed)
-        end = rolled.turn + (_MOST_TURNS if turns is None else int(turns))
+        end = rolled.turn + (MAX_TURNS if turns is None else int(turns))
         if self._compiled and not self._builds:
             self._compiled.play_turns(rolled, end, guess_seed(seed))
             self._evaluator.check()
@@ -158,8 +158,7 @@ def _evaluator(evaluation: Any) -> Evaluator:
     if isinstance(evaluation, Evaluator):
         return evaluation
     if isinstance(evaluation, str):
-        module, name = EVALUATIONS[known(evaluation, EVALUATIONS, "evaluation")].split(":")
-        return getattr(importlib.import_module(module), name)()
+        return pkgutil.resolve_name(EVALUATIONS[known(evaluation, EVALUATIONS, "evaluation")])()
     if not callable(evaluation):
         raise DataError(f"an evaluation is a name, a function or a PyTorch module, not {evaluation!r:.100}")
     from arena.ai.search.leaves import FunctionEvaluator, ModuleEvaluator
