@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 import shutil
 import signal
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 # Generous, since a test only waits this long when it is about to fail, or while an AI compiles.
 PATIENCE = 240
@@ -21,6 +23,7 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
 SIDEWAYS = PHONE | {"viewport": {"width": 844, "height": 390}}
+SAME_LUCK = Path(__file__).with_name("same_luck")
 MY_TURN = ".end-turn[aria-disabled=false]"
 
 
@@ -36,8 +39,11 @@ class Site:
 
     def launch(self, port=0):
         command = [sys.executable, "-m", "arena", *self.words, "--port", str(port)]
+        paths = os.pathsep.join(filter(None, [str(SAME_LUCK), os.environ.get("PYTHONPATH")]))
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=os.environ | {"PYTHONPATH": paths}, stdout=log, stderr=log
+            )
 
     def wait_until_ready(self):
         deadline = time.monotonic() + 2 * PATIENCE
