@@ -105,6 +105,9 @@ def main() -> None:
             f"{name} against the presets",
             pooled([team], presets, 1200 if "long" in name else 288, trees, plan),
         )
+    for name in (name for name in winners if "long" in name):
+        tally = pooled(presets, [winners[name]], 96, ("champion", "greedy"), plan)
+        show(f"The champion on presets against greedy on {name}", tally)
     for name, team in lasters.items():
         show(f"Teams searched to win, against {name}", pooled([*winners.values()], [team], 240, trees, plan))
         for agent in (RUNAWAY, "random"):

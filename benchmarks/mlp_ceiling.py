@@ -8,7 +8,7 @@ from arena.ai.mlp import Matcher, use_classes
 
 
 class Ceiling:
-    def __init__(self, seed: int = 0, teacher: str = "champion") -> None:
+    def __init__(self, seed: int = 0, teacher: str = "champion:nodes=5000") -> None:
         self.teacher, self.matcher = arena.make_agent(teacher, seed), Matcher(seed)
 
     def act(self, view: arena.View) -> arena.Action:

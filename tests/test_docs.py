@@ -29,6 +29,7 @@ SMALL = {
     "samples generate": "--count 300",
     "train mlp": "--epochs 1 --games 2",
     "train imitate": "--samples 1000 --rounds 1",
+    "train reinforce": "--games 2 --rounds 1",
     "train selfplay": "--generations 1 --games 2000 --trial-games 200",
     "train team": "--trial-games 2",
     "train tactician": "--games 2",

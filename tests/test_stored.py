@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.ai.champion.value import load_value_network
 from arena.ai.learning.samples import Pair, Sample, read_samples
+from arena.league.match import play_match
 from arena.league.replay import Replay
 from arena.training import dataset, mlp, selfplay, value
 
@@ -73,17 +75,38 @@ def test_a_training_state_of_version_1_resumes(tmp_path):
     assert len(trained.history) == 2
 
 
+def test_the_champions_weights_keep_their_tags():
+    network = load_value_network(STORED / "champion-v1-tags.safetensors")
+    assert network.tags == ("role:slayer", "spent:fireball", "under:made_in_hell", "lasting:made_in_hell")
+
+
 def test_a_self_play_run_of_version_1_opens(tmp_path):
     run = selfplay.Run(shutil.copytree(STORED / "selfplay-v1", tmp_path / "run"))
     games = value.Games.load(run.folder / "games-1.safetensors")
     assert len(run.progress.ratings()) == 1
-    assert arena.rules_from_json(run.progress.rules).digest == arena.load_rules(ruleset="classic").digest
+    [rules] = map(arena.rules_from_json, run.progress.rulesets)
+    assert rules.digest == arena.load_rules(ruleset="classic").digest
     with pytest.raises(arena.DataError, match="this run has other rules"):
         selfplay.Run(run.folder, rules=arena.load_rules())
-    assert value.learn(value.ValueModule(), games, 1e-3, 1.0, 0) > 0
+    shutil.copy(STORED / "champion-v1.safetensors", run.folder / "generation-1.safetensors")
+    assert games.lengths.sum() == len(games.inputs) > 0
+    assert next(selfplay.Run(run.folder, games=20, trial_games=4, workers=1).generations()).number == 2
 
 
 def test_a_self_play_run_of_version_2_opens(tmp_path):
     run = selfplay.Run(shutil.copytree(STORED / "selfplay-v2", tmp_path / "run"))
     assert len(run.progress.ratings()) == 1
-    assert arena.rules_from_json(run.progress.rules).ruleset == "sudden death"
+    assert [arena.rules_from_json(one).ruleset for one in run.progress.rulesets] == ["sudden death"]
+
+
+def test_a_self_play_run_of_version_3_opens(tmp_path):
+    run = selfplay.Run(shutil.copytree(STORED / "selfplay-v3", tmp_path / "run"))
+    games = value.Games.load(run.folder / "games-1.safetensors")
+    assert [arena.rules_from_json(one).ruleset for one in run.progress.rulesets] == ["arena", "classic"]
+    assert value.learn(value.ValueModule(load_value_network()), games, 1e-3, 1.0, 0) > 0
+
+
+@pytest.mark.slow
+def test_the_released_champions_weights_still_beat_tree():
+    spec = f"champion:nodes=2000,weights={STORED / 'champion-v1.safetensors'}"
+    assert play_match(spec, "tree", 100, seed=304, rules=arena.load_rules(ruleset="classic")).score > 0.65

@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.ai.learning.samples import Pair, Sample
 from arena.ai.mlp import encode
-from arena.ai.mlp.matcher import class_table
+from arena.ai.mlp.matcher import MAX_CLASSES, class_table
 from arena.content.rules import default_rules, rules_from_text
 from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.rules.dice import derive_seed
@@ -22,8 +22,6 @@ from arena.errors import DataError
 from arena.workers.sample_files import map_samples
 
 from .pairs import read_pairs
-
-MAX_CLASSES = 12  # distinct useClass vectors kept for a position
 
 
 class Dataset(NamedTuple):

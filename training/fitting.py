@@ -28,6 +28,7 @@ STATE_VERSION = 1
 _MIN_BATCHES = 16  # an epoch of a small file still takes this many steps
 _SHARED_BATCH = 128  # below this, threads spend longer meeting than working
 _SLOWDOWN = 0.3
+_WARM_UP = 100  # steps
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,13 @@ def fit(
     schedule: Schedule,
     state: "SavedState | None" = None,
     on_epoch: Callable[[Epoch], object] = id,
+    *,
+    anneal: bool = False,
 ) -> list[Epoch]:
-    """Minimise `loss(rows)` on the first rows of `split`, and leave `module` as it was when best on the second."""
+    """Minimise `loss(rows)` on the first rows of `split`, and leave `module` as it was when best on the second.
+
+    With `anneal`, the rate rises quickly in each epoch and then falls to nothing.
+    """
     device = next(module.parameters()).device
     training, validation = (torch.from_numpy(rows).to(device) for rows in split)
     optimiser = torch.optim.AdamW(
@@ -94,10 +100,13 @@ def fit(
     with _tuned_for(batch_size):
         while not _is_done(history, schedule):
             began = time.perf_counter()
-            optimiser.param_groups[0]["lr"] = schedule.rate * _SLOWDOWN ** _setbacks(history)
+            rate = schedule.rate * _SLOWDOWN ** _setbacks(history)
             shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
             total = torch.zeros((), device=device)
-            for rows in training[torch.randperm(len(training), generator=shuffler)].split(batch_size):
+            batches = training[torch.randperm(len(training), generator=shuffler)].split(batch_size)
+            for step, rows in enumerate(batches):
+                share = min((step + 1) / _WARM_UP, 1 - step / len(batches)) if anneal else 1
+                optimiser.param_groups[0]["lr"] = rate * share
                 optimiser.zero_grad()
                 error = loss(rows)
                 error.backward()

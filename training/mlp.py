@@ -11,11 +11,12 @@ from .fitting import Epoch, SavedState, Schedule, fit, pick_device, seeded_perce
 import torch
 
 from arena.ai.mlp.agent import HIDDEN, save_mlp
+from arena.ai.mlp.matcher import MAX_CLASSES
 from arena.ai.mlp.perceptron import Perceptron
 from arena.engine.state.records import Array
 from arena.engine.state.vocabulary import BEHAVIOUR_NAMES
 
-from .dataset import MAX_CLASSES, Dataset, split_by_battle
+from .dataset import Dataset, split_by_battle
 from .whitening import Whitening
 
 _SHARPNESS = 6.0  # turns a difference in distance into log odds
@@ -71,6 +72,13 @@ class Objective:
         labels = self.classes[rows, 0].float()
         return torch.nn.functional.binary_cross_entropy_with_logits(logits, labels, reduction="none").sum(1)
 
+    def _log_chances(self, logits: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        return (-_SHARPNESS * self._distances(logits, rows)).log_softmax(1)
+
+    def log_chances(self, rows: torch.Tensor) -> torch.Tensor:
+        """Of each class on offer, if a nearer one were only likelier and not certain."""
+        return self._log_chances(self._logits(rows), rows)
+
     def cross_entropy(self, rows: torch.Tensor) -> torch.Tensor:
         """FOTM's loss: summed over the seven outputs, averaged over the samples."""
         return self._cross_entropies(self._logits(rows), rows).mean()
@@ -78,7 +86,7 @@ class Objective:
     def ranking(self, rows: torch.Tensor) -> torch.Tensor:
         """The chosen class should be nearer to the scores than any other on offer."""
         logits = self._logits(rows)
-        losses = -(-_SHARPNESS * self._distances(logits, rows)).log_softmax(1)[:, 0]
+        losses = -self._log_chances(logits, rows)[:, 0]
         if self.has_pairs:  # which offer nothing to rank
             losses = losses + self._cross_entropies(logits, rows) * (self.counts[rows] == 1)
         return losses.mean()

@@ -2,22 +2,25 @@
 
 import itertools
 import json
+import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from .value import Games, ValueModule, learn
+from .value import Games, ValueModule, learn, new_network
 
 # isort: split
 import numpy as np
 from pydantic import Field, model_validator
 
-from arena.ai.champion.selfplay import Recording
+from arena.ai.champion.selfplay import Player, Recording
+from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
+from arena.ai.search.evaluation import Weights
 from arena.checking import Model, check
-from arena.content.rules import default_rules, load_rules
+from arena.content.rules import default_rules, load_rules, rules_from_text
 from arena.content.rulesets import CLASSIC
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
@@ -32,12 +35,14 @@ from .fitting import pick_device
 from .sparring import Bout, play_bout
 
 HAND = 0  # the generation that stands for the hand-written evaluation
-WINDOW = 8  # generations of games that are kept to learn from
-_EPSILON = 0.1
-_DECAY = 0.75
-# Passes of (share of the games, rate, λ). The first has no values to lean on, so it takes the verdicts whole.
-_FIRST_PASSES = ((1, 3e-3, 1.0), (1, 2e-3, 0.9), (1, 1e-3, _DECAY), (1, 1e-3, _DECAY), (1, 2e-4, _DECAY))
-_PASSES = ((0.8, 7e-4, _DECAY), (0.4, 1e-4, _DECAY))
+WINDOW = 10  # generations of games that are kept to learn from
+# The hand-written evaluation, set to wait at home, and to run away.
+_CAMPER = Weights(gap=0, urgency=0, boldness=0)
+_RUNAWAY = Weights(gap=-300, prey=0, urgency=0, boldness=0, aggression=0.02, fury=0, control=0.4)
+_RATE = 3e-3
+# λ for each pass. The very first has no values to lean on, so it takes the verdicts whole.
+_FIRST_DECAYS, _DECAYS = (1.0, 0.9, 0.75, 0.75), (0.75,)
+_REPLAYED = 6  # generations' worth of the window's games, drawn afresh for each
 
 
 class Generation(Model):
@@ -53,11 +58,19 @@ class Generation(Model):
 
 class Progress(Model):
     format: Literal["arena-selfplay"] = "arena-selfplay"
-    version: Literal[1, 2] = 2
+    version: Literal[3] = 3
     seed: int
-    rules: dict[str, Any] | None = None
-    """Version 1 has none, and is classic."""
+    rulesets: Annotated[list[dict[str, Any]], Field(min_length=1)]
     generations: list[Generation] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, given: Any) -> Any:
+        """Version 2 has one set of `rules`. Version 1 has none, and is classic."""
+        if not isinstance(given, dict) or given.get("version", 1) not in (1, 2) or "rulesets" in given:
+            return given
+        rest = {name: value for name, value in given.items() if name != "rules"}
+        return rest | {"version": 3, "rulesets": [given.get("rules") or load_rules(ruleset=CLASSIC).source]}
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -90,11 +103,12 @@ class Run:
     workers: int | None = None
     cluster: str | None = None
     advance: Callable[[int], object] = int
-    rules: Rules | None = None  # by default the run's own, or for a new run the default ones
+    rules: Rules | None = None  # by default the run's own, or for a new run both shipped rulesets
 
     def __post_init__(self) -> None:
         self._file = self.folder / "progress.json"
-        self.progress = Progress(seed=self.seed, rules=(self.rules or default_rules()).source)
+        rulesets = [self.rules] if self.rules else [default_rules(), load_rules(ruleset=CLASSIC)]
+        self.progress = Progress(seed=self.seed, rulesets=[rules.source for rules in rulesets])
         if self._file.exists():
             self.progress = check(Progress, read_json(self._file, LARGE), str(self._file))
         elif self.folder.exists() and any(self.folder.iterdir()):
@@ -103,12 +117,12 @@ class Run:
             )
         if self.progress.seed != self.seed:
             raise DataError(f"{self.folder}: this run has seed {self.progress.seed}, not {self.seed}")
-        own = self.progress.rules or load_rules(ruleset=CLASSIC).source
-        self.progress.version, self.progress.rules, self._rules_text = 2, own, json.dumps(own)
-        if self.rules and self.rules.to_json() != json.loads(self._rules_text):
+        self._rules_texts = tuple(map(json.dumps, self.progress.rulesets))
+        if self.rules and [self.rules.to_json()] != [*map(json.loads, self._rules_texts)]:
             raise DataError(
                 f"{self.folder}: this run has other rules; leave out --ruleset and --data to carry it on"
             )
+        self._tags = tag_names(*map(rules_from_text, self._rules_texts))
         self._device = pick_device(self.device)
         write_whole(self._file, self.progress.model_dump_json())
 
@@ -130,10 +144,11 @@ class Run:
     def _games_file(self, number: int) -> Path:
         return self.folder / f"games-{number}.safetensors"
 
-    def _network(self, number: int) -> ValueNetwork | None:
-        return (
-            None if number == HAND else load_value_network(self.folder / f"generation-{number}.safetensors")
-        )
+    def _network(self, number: int) -> ValueNetwork:
+        return load_value_network(self.folder / f"generation-{number}.safetensors", self._tags)
+
+    def _player(self, number: int) -> Player:
+        return Weights() if number == HAND else self._network(number)
 
     def _bouts(self, bouts: list[Bout]) -> list[Recording]:
         recordings = []
@@ -144,24 +159,30 @@ class Run:
         return recordings
 
     def _play(self, number: int) -> Games:
-        """The incumbent against itself, and against the hand-written evaluation so that it meets other styles."""
-        incumbent, numbers = self._network(self.progress.champions[-1]), range(self.games)
-        seed, half = derive_seed(self.seed, "play", number), self.games // 2
-        foes = ((incumbent, numbers[:half]), (None, numbers[half:]))
-        return Games.of(
-            self._bouts(
-                [Bout(self._rules_text, incumbent, foe, seed, part, _EPSILON, True) for foe, part in foes]
-            )
-        )
+        """The incumbent against a league, so that it also knows foes that do not play as it does."""
+        champions, seed = self.progress.champions, derive_seed(self.seed, "play", number)
+        incumbent, past = self._player(champions[-1]), self._player(random.Random(seed).choice(champions))
+        shares = ((incumbent, 0.6), (past, 0.1), (Weights(), 0.15), (_CAMPER, 0.07), (_RUNAWAY, 0.08))
+        ends = [
+            round(end * self.games)
+            for end in itertools.accumulate((share for _, share in shares), initial=0.0)
+        ]
+        bouts = [
+            Bout(self._rules_texts, incumbent, foe, seed, range(*part), record=True)
+            for (foe, _), part in zip(shares, itertools.pairwise(ends), strict=True)
+        ]
+        return Games.of(self._bouts(bouts))
 
     def _learn(self, number: int) -> tuple[ValueNetwork, float]:
         """The learner carries on from the last generation, promoted or not."""
-        module = ValueModule(self._network(number - 1), self.seed).to(self._device)
+        start = self._network(number - 1) if number > 1 else new_network(self._tags, self.seed)
+        module = ValueModule(start).to(self._device)
         rng = np.random.default_rng(derive_seed(self.seed, "learn", number))
-        recent = [self._games_file(kept) for kept in range(max(1, number - WINDOW + 1), number + 1)]
-        for share, speed, decay in _PASSES if number > 1 else _FIRST_PASSES:
-            games = Games.joined([Games.load(file).some(share, rng) for file in recent])
-            loss = learn(module, games, speed, decay, int(rng.integers(2**31)))
+        window = map(self._games_file, range(number - WINDOW + 1, number + 1))
+        recent = [file for file in window if file.exists()]
+        games = Games.joined([Games.load(file).some(_REPLAYED / len(recent), rng) for file in recent])
+        for decay in _DECAYS if number > 1 else _FIRST_DECAYS:
+            loss = learn(module, games, _RATE, decay, int(rng.integers(2**31)))
         return module.to_network(), loss
 
     def _try(self, candidate: ValueNetwork, number: int) -> dict[int, list[float]]:
@@ -173,9 +194,9 @@ class Run:
         foes[champions[-1]] = self.trial_games // 2 * 2
         bouts = [
             Bout(
-                self._rules_text,
+                self._rules_texts,
                 candidate,
-                self._network(foe),
+                self._player(foe),
                 derive_seed(self.seed, "trial", number, foe),
                 range(games),
             )
@@ -217,7 +238,7 @@ def report(progress: Progress) -> str:
         )
         for one, when, rating in zip(done, minutes, ratings, strict=True)
     ]
-    note = "The planner without roll-outs, on presets and random builds. The hand-written evaluation is 0."
+    note = "The champion without roll-outs, on all kinds of team. The hand-written evaluation is 0."
     headings = ("Generation", "Minutes", "Elo, with its 95% interval", "Scores", "Promoted")
     return page("Self-play", section("Rating against time", note, chart, table(headings, rows)))
 

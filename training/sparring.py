@@ -1,30 +1,39 @@
-"""The battles of self-play, as jobs for the cores or a cluster."""
+"""The battles of self-play, as jobs for the cores or a cluster: which rules, teams and map each has."""
 
+import functools
+import random
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from arena.ai.champion.selfplay import Recording, Table
+from arena.ai.champion.analyst import Analyst
+from arena.ai.champion.selfplay import Player, Recording, Table
+from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import ValueNetwork
 from arena.api import new_battle
 from arena.content.rules import rules_from_text
 from arena.engine.rules.dice import derive_seed
+from arena.engine.state.rule_set import Rules
 from arena.engine.terrain.maps import CLASSIC, STYLES, make_map
+from arena.league.teams.changes import Hold, Workshop
 
 GAMES_PER_JOB = 50
-# Cycles whose lengths share no factor, so that every kind of team meets every kind of map.
-_TEAMS = (None, "random")
-_MAPS = (*STYLES, *[CLASSIC] * (21 - len(STYLES)))
+_EPSILON = 0.12
+_SEARCHED = "searched"
+# In shares. None is a preset.
+_TEAMS = {(None, None): 8, ("random", "random"): 6, (_SEARCHED, None): 5, ("random", None): 1}
+_MAPS = dict.fromkeys(STYLES, 1) | {CLASSIC: 16}
+_GOING_ON = {0: 1, 30: 1}  # cheap and dear searches mixed, as in KataGo
+_CHANGES, _OPENINGS = 60, 3
 
 
 class Bout(NamedTuple):
-    """Games between two networks; None is the hand-written evaluation. Without `record`, only verdicts return."""
+    """Games between two players, each under one of the rules. Without `record`, only verdicts return."""
 
-    rules_text: str
-    first: ValueNetwork | None
-    second: ValueNetwork | None
+    rules_texts: tuple[str, ...]
+    first: Player
+    second: Player
     seed: int
     numbers: range
-    epsilon: float = 0.0
     record: bool = False
 
     def jobs(self) -> Iterator["Bout"]:
@@ -33,13 +42,45 @@ class Bout(NamedTuple):
 
 
 def play_bout(bout: Bout) -> list[Recording]:
-    """In game n the first network is team n % 2. Unless they are recorded, games 2k and 2k + 1 share a battle."""
-    table, played = Table(bout.first, bout.second), []
+    """In game n the first player is team n % 2. Unless they are recorded, games 2k and 2k + 1 share a battle."""
+    rulesets = [*map(rules_from_text, bout.rules_texts)]
+    table, played = Table(bout.first, bout.second, tag_names(*rulesets)), []
+    job_seed = derive_seed(bout.seed, "team", bout.numbers.start)
+    searched = functools.cache(lambda rules: search_team(bout.first, rules, job_seed))
     for number in bout.numbers:
-        pair = number // 2
-        seed = derive_seed(bout.seed, number if bout.record else pair)
-        walls = make_map(_MAPS[pair % len(_MAPS)], seed)
-        battle = new_battle(seed, _TEAMS[pair % len(_TEAMS)], rules_from_text(bout.rules_text), walls)
-        recording = table.play(battle, number % 2, bout.epsilon, derive_seed(seed, "play"))
-        played.append(recording if bout.record else recording._replace(inputs=recording.inputs[:0]))
+        seed = derive_seed(bout.seed, number if bout.record else number // 2)
+        rng = random.Random(seed)
+        rules = rng.choice(rulesets)
+        first, second = (searched(rules) if kind == _SEARCHED else kind for kind in _draw(rng, _TEAMS))
+        teams = rng.choice([(first, second), (second, first)])
+        battle = new_battle(seed, teams, rules, make_map(_draw(rng, _MAPS), seed))
+        epsilon, going_on = _EPSILON if bout.record else None, _draw(rng, _GOING_ON)
+        played.append(table.play(battle, number % 2, derive_seed(seed, "play"), epsilon, going_on))
     return played
+
+
+def _draw(rng: random.Random, shares: dict[Any, int]) -> Any:
+    return rng.choices(list(shares), list(shares.values()))[0]
+
+
+def search_team(player: Player, rules: Rules, seed: int) -> dict[str, Any]:
+    """A preset or a random team, changed for as long as a network likes its chances better.
+
+    Where the network is wrong, the games that follow teach it so.
+    """
+    rng, models = random.Random(seed), [unit for team in rules.presets.values() for unit in team["units"]]
+    workshop = Workshop(rules, Hold(), models, seed)
+    builds = workshop.start(rng.choice([None, rng.choice([*rules.presets.values()])["units"]]))
+    if not isinstance(player, ValueNetwork):
+        return {"units": builds}
+    analyst = Analyst(player)
+
+    def chances(units: list[Any]) -> float:
+        battles = (new_battle(seed + one, ({"units": units}, None), rules) for one in range(_OPENINGS))
+        return sum(analyst.chances(battle, 0) for battle in battles)
+
+    best = chances(builds)
+    for _ in range(_CHANGES):
+        if (changed := workshop.changed(builds, workshop.draw(builds))) and (hope := chances(changed)) > best:
+            builds, best = changed, hope
+    return {"units": builds}

@@ -82,13 +82,13 @@ AGENTS = {
     ),
 }
 
-# From the tournament in docs/champion.md.
+# Measured as in docs/champion.md.
 LEVELS = (
-    Level("beginner", "novice", {"slip": 0.55}, -335),
+    Level("beginner", "novice", {"slip": 0.48}, -230),
     Level("easy", "greedy", {}, 0),
-    Level("normal", "tree", {}, 300),
-    Level("hard", "tactician", {}, 430),
-    Level("champion", "champion", {}, 555),
+    Level("normal", "tree", {"nodes": 100}, 230),
+    Level("hard", "tactician", {}, 410),
+    Level("champion", "champion", {}, 675),
 )
 
 

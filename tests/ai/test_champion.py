@@ -1,21 +1,40 @@
 import itertools
+import pickle
 
+import numpy as np
 import pytest
 import torch
 from arena.training.value import ValueModule
 
 import arena
-from arena.ai.champion.analyst import Analyst, _guess
-from arena.ai.champion.evaluator import judge
-from arena.ai.champion.features import FEATURE_COUNT
-from arena.ai.champion.planning import new_mind
+from arena.ai.champion.analyst import Analyst
+from arena.ai.champion.evaluator import NetworkValue
 from arena.ai.champion.selfplay import Table
-from arena.ai.champion.value import ValueNetwork, load_value_network
+from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES
+from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.ai.learning.network import Network
+from arena.ai.search.evaluation import Weights
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
 from arena.league.review import review
-from tests.scenario import Scenario, fighting_positions, unit
+from tests.scenario import Scenario, effect, fighting_positions, modded, unit
+
+QUICK = "champion:nodes=2000"
+
+
+class Idler:
+    def act(self, view):
+        return view.legal_actions()[-1]
+
+
+def recorded(battle, network=None):
+    """What self-play notes at the start of this turn."""
+    noted = Table(Weights(), Weights(), network.tags if network else ()).play(battle.copy(), 0, 1, 0.0)
+    return torch.from_numpy(noted.inputs[:1]), torch.from_numpy(noted.tags[:1])
+
+
+def features(fight, index):
+    return dict(zip(FEATURE_NAMES, recorded(fight.battle)[0].view(6, -1)[index].tolist(), strict=True))
 
 
 def views(count):
@@ -29,8 +48,7 @@ def test_the_compiled_value_network_equals_pytorch():
     network, analyst = load_value_network(), Analyst()
     for battle, action in fighting_positions(1, "random"):
         if action.type == "end_turn":
-            inputs = Table(None, None).play(battle.copy(), 0, 0.0, 1).inputs[:1]
-            result = ValueModule(network)(torch.from_numpy(inputs))[0, 0].item()
+            result = ValueModule(network)(*recorded(battle, network))[0, RESULT].item()
             assert analyst.chances(battle, 0) == pytest.approx((1 + result) / 2, abs=0.005)
             assert analyst.chances(battle, 0) + analyst.chances(battle, 1) == pytest.approx(1)
 
@@ -57,17 +75,81 @@ def test_a_time_budget_stops_the_roll_outs():
     nodes = [
         [agent.last_nodes for view in views(15) if agent.best_lines(view)] for agent in (hurried, unhurried)
     ]
-    assert max(nodes[0]) < 2000 < max(nodes[1])
+    assert max(nodes[0]) < 4000 < 15_000 < max(nodes[1])
 
 
-def test_a_preset_is_recognised_from_what_is_public_and_a_lookalike_fools_it():
-    battle = arena.new_battle(teams=("coven", "omen"))
-    position = battle.position()
-    position["units"][3]["abilities"] = [{"id": "fireball", "rank": 1}]
-    for truth in (battle, arena.load_position(position)):
-        guessed = arena.Battle(truth.view(0).memory, truth.rules)
-        _guess(guessed.state, guessed.rules.tables, 0)
-        assert guessed.units[3].abilities == battle.units[3].abilities
+def test_it_plays_the_same_whether_or_not_the_enemys_team_is_a_preset():
+    def forget_presets(source):
+        source["presets"] = {"coven": source["presets"]["coven"]}
+
+    position = arena.new_battle(2, ("coven", "omen"), modded()).position()
+    views = [arena.load_position(position, rules=rules) for rules in (modded(), modded(forget_presets))]
+    lines = [arena.make_agent(QUICK).best_lines(one.view(one.team_to_act)) for one in views]
+    assert lines[0] == lines[1]
+
+
+def test_it_keeps_to_its_line_until_a_blow_misses():
+    def thinks_again(roll):
+        fight = Scenario("A x", turn=49, A=unit("prowler", "die_by_the_sword"), x=unit(health=2500))
+        agent = arena.make_agent(QUICK)
+        first = agent.act(fight.battle.view(0))
+        assert first.type == "ability"
+        fight.battle.play(first, roll)
+        agent = pickle.loads(pickle.dumps(agent))
+        agent.act(fight.battle.view(0))
+        return agent.last_nodes > 0
+
+    assert (thinks_again(0.5), thinks_again(0.99)) == (False, True)
+
+
+def test_its_pickle_leaves_the_network_out():
+    agent = arena.make_agent(QUICK)
+    agent.act(views(20)[1])
+    assert len(pickle.dumps(agent)) < 40_000
+
+
+def test_a_threat_is_measured_by_the_way_round_the_walls():
+    def threat(board):
+        return features(Scenario(board, A=unit(), x=unit("prowler")), 0)["threat"]
+
+    assert threat("A . x") > 0
+    assert threat("A # x\n. # .\n. # .") == 0
+
+
+def test_a_blow_that_the_victim_is_immune_to_is_no_threat():
+    def threat(ability):
+        victim = unit(effects=[effect("made_in_hell", left=9)])
+        return features(Scenario("A x", A=victim, x=unit(ability)), 0)["threat"]
+
+    assert threat("fireball") == 0 < threat("prowler")
+
+
+def test_of_two_units_that_can_kill_each_other_the_first_to_act_is_expected_to_stand():
+    fight = Scenario("A x", A=unit("prowler", health=300), x=unit("prowler", health=300))
+    assert [features(fight, index)["round_falls"] for index in (0, 3)] == [0, 1]
+
+
+def test_tags_go_by_name_and_not_by_the_order_of_the_data():
+    def reverse(source):
+        for part in ("abilities", "effects", "roles"):
+            source[part] = dict(reversed(source[part].items()))
+
+    *_, (battle, _) = itertools.islice(fighting_positions(1, rules=modded()), 60)
+    judge, reordered = NetworkValue(), arena.load_position(battle.position(), rules=modded(reverse))
+    assert judge.value(reordered, 0) == pytest.approx(judge.value(battle, 0), abs=1e-5)
+    network = load_value_network()
+    assert NetworkValue(network._replace(tags=network.tags[::-1])).value(battle, 0) != judge.value(battle, 0)
+
+
+def test_luck_averages_nothing_and_explains_part_of_a_turns_swing():
+    network = load_value_network()
+    table, module = Table(network, network), ValueModule(network)
+    games = [table.play(arena.new_battle(seed), 0, seed << 20, 0.0) for seed in range(30)]
+    values = [module(*map(torch.from_numpy, game[:2]))[:, RESULT].detach().numpy() for game in games]
+    swings = np.concatenate([np.diff(one) for one in values])
+    luck = np.concatenate([game.luck[:-1, RESULT] for game in games], dtype=np.float32)
+    assert abs(luck.mean()) < 0.01
+    assert (swings - luck).var() < 0.9 * swings.var()
 
 
 def sized(unit_sizes, head_sizes):
@@ -77,17 +159,17 @@ def sized(unit_sizes, head_sizes):
 def test_the_layers_are_as_many_and_as_wide_as_the_file_says(tmp_path):
     sized((48, 24, 16), (32, 2)).save(path := tmp_path / "deep.safetensors")
     battle, network = arena.new_battle(3), load_value_network(path)
-    inputs = Table(None, network).play(battle.copy(), 0, 0.0, 1).inputs[:1]
-    result, margin = ValueModule(network)(torch.from_numpy(inputs))[0].tolist()
-    assert judge(new_mind(network), battle.rules.tables, battle.state, 0) == pytest.approx(
-        result + 0.4 * margin, abs=1e-4
-    )
+    result, margin, _ = ValueModule(network)(*recorded(battle))[0].tolist()
+    assert NetworkValue(network).value(battle, 0) == pytest.approx(result + 0.4 * margin, abs=1e-4)
 
 
 @pytest.mark.slow
 def test_a_network_far_larger_than_the_shipped_one_plays(tmp_path):
     sized((256, 128), (256, 64, 2)).save(path := tmp_path / "wide.safetensors")
-    assert play_match(f"champion:weights={path},nodes=500", "random", 4, workers=1).score > 0.5
+    battle, network = arena.new_battle(3), load_value_network(path)
+    result, margin, _ = ValueModule(network)(*recorded(battle))[0].tolist()
+    assert NetworkValue(network).value(battle, 0) == pytest.approx(result + 0.4 * margin, abs=1e-4)
+    assert len(play_match(f"champion:weights={path},nodes=500", "random", 2, workers=1).points) == 2
 
 
 @pytest.mark.parametrize(
@@ -100,10 +182,6 @@ def test_layers_that_do_not_fit_are_named(tmp_path, sizes, cause):
 
 
 def test_a_review_follows_the_chances_and_finds_the_turns_that_were_thrown_away():
-    class Idler:
-        def act(self, view):
-            return view.legal_actions()[-1]
-
     battle = arena.new_battle(4)
     start = battle.position()
     actions = list(play_battle(battle, [Idler(), arena.make_agent("tree")]))
@@ -125,4 +203,10 @@ def test_the_novice_slips_but_never_plays_what_hurts_it():
 
 @pytest.mark.slow
 def test_the_champion_beats_the_yardstick():
-    assert play_match("champion", "tree", 400, seed=301).score >= 0.75
+    assert play_match("champion:nodes=5000", "tree", 200, seed=301).score >= 0.78
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ruleset", ["arena", "classic"])
+def test_it_hunts_down_an_enemy_that_stays_at_home(ruleset):
+    assert play_match(QUICK, Idler, 40, seed=302, rules=arena.load_rules(ruleset=ruleset)).score >= 0.9

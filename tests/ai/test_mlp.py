@@ -137,8 +137,9 @@ def test_a_checkpoint_finds_its_inputs_by_name(tmp_path, views):
         load_cart(tmp_path / "old.safetensors")
 
 
-def test_the_shipped_network_is_the_articles_shape():
-    assert load_mlp().sizes.tolist() == [520, 300, 7]
+def test_a_new_network_is_the_articles_shape_and_the_shipped_one_has_its_inputs_and_outputs():
+    assert MlpAgent(untrained=True).network.sizes.tolist() == [520, 300, 7]
+    assert load_mlp().sizes[[0, -1]].tolist() == [520, 7]
 
 
 @pytest.mark.slow

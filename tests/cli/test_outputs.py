@@ -25,6 +25,7 @@ FILES = [
     "train curve given.jsonl --report @",
     "train sweep given.jsonl --report @",
     "train imitate mlp --out @",
+    "train reinforce --out @",
     "train fsm --force --out @",
     "train tactician --force --out @",
     "train team --force --out @",

@@ -3,9 +3,15 @@ import json
 
 import numpy as np
 import pytest
+import torch
 
 import arena
-from arena.training import selfplay, value
+from arena.ai.champion.analyst import Analyst
+from arena.ai.champion.selfplay import Table
+from arena.ai.champion.survey import FEATURE_COUNT
+from arena.ai.champion.value import load_value_network
+from arena.ai.search.evaluation import Weights
+from arena.training import selfplay, sparring, value
 
 
 def run(folder, generations, **settings):
@@ -15,9 +21,42 @@ def run(folder, generations, **settings):
 
 
 def test_td_targets_blend_later_values_with_the_verdict():
-    games = value.Games(None, np.array([3, 1]), np.array([[1.0], [-1.0]]))
+    games = value.Games(None, None, np.zeros((4, 1)), np.array([3, 1]), np.array([[1.0], [-1.0]]))
     targets = value.lambda_returns(games, np.array([[9.0], [0.0], [0.4], [9.0]]), 0.5)
     assert targets.ravel() == pytest.approx([0.35, 0.7, 1, -1])
+
+
+def test_a_turns_luck_is_taken_off_its_target_and_those_before():
+    games = value.Games(None, None, np.array([[0.0], [0.0], [0.8]]), np.array([3]), np.array([[1.0]]))
+    assert value.lambda_returns(games, np.zeros((3, 1)), 0.5).ravel() == pytest.approx([0.05, 0.1, 0.2])
+
+
+def test_standardising_the_features_changes_no_output():
+    network = load_value_network()
+    inputs = [*map(torch.from_numpy, Table(network, network).play(arena.new_battle(1), 0, 1, 0.0)[:2])]
+    module = value.ValueModule(network)
+    before = module(*inputs)
+    module.standardise(torch.linspace(-1, 1, FEATURE_COUNT), torch.linspace(0.3, 2, FEATURE_COUNT))
+    assert torch.allclose(module(*inputs), before, atol=1e-4)
+    assert torch.allclose(value.ValueModule(module.to_network())(*inputs), before, atol=1e-4)
+
+
+def test_a_searched_team_is_legal_and_liked_better_than_its_start():
+    rules, gains = arena.load_rules(), []
+    for seed in range(4):
+        teams = [sparring.search_team(player, rules, seed) for player in (Weights(), load_value_network())]
+        start, searched = (arena.new_battle(99, (arena.check_team(team), "coven")) for team in teams)
+        gains.append(Analyst().chances(searched, 0) - Analyst().chances(start, 0))
+    assert sum(gains) > 0.2
+
+
+def test_a_new_run_has_both_rulesets_unless_it_is_given_one(tmp_path):
+    def names(folder, **given):
+        rulesets = selfplay.Run(tmp_path / folder, **given).progress.rulesets
+        return [arena.rules_from_json(one).ruleset for one in rulesets]
+
+    assert names("both") == ["arena", "classic"]
+    assert names("one", rules=arena.load_rules(ruleset="classic")) == names("one") == ["classic"]
 
 
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(tmp_path):

@@ -1,21 +1,17 @@
 """The champion's judgement as winning chances, for reviewing a battle."""
 
-from arena.ai.champion.evaluator import judge
-from arena.ai.champion.planning import guess_shrewdly, new_mind, plan
-from arena.ai.champion.value import load_value_network
+from arena.ai.champion.evaluator import NetworkValue
+from arena.ai.champion.planning import Effort, plan, set_effort
+from arena.ai.champion.value import ValueNetwork
+from arena.ai.search.determinization import determinize
 from arena.ai.search.tree import ROOT, first_action, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
 from arena.engine.state.records import Array
-from arena.jit.kernel import entry, long_entry
+from arena.jit.kernel import long_entry
 
-_BUDGET, _SHORTLIST = 1500, 64
+_EFFORT = Effort(proposing=1500, proposals=64, going_on=150)
 _LANDS, _MISSES = 0.5, 0.999  # rolls
-
-
-@entry
-def _guess(battle: Array, tables: Array, team: int) -> None:
-    guess_shrewdly(battle[0], tables[0], team, 0)
 
 
 @long_entry
@@ -28,17 +24,18 @@ def _best(battle: Array, tables: Array, tree: Array, mind: Array) -> tuple[int, 
 class Analyst:
     """Chances are expected scores: 1 for a win and a half for a draw."""
 
-    def __init__(self) -> None:
-        self._mind = new_mind(load_value_network(), _BUDGET, _SHORTLIST)
-        self._mind["trust"] = self._mind["margin_worth"] = 0
+    def __init__(self, network: ValueNetwork | None = None) -> None:
+        self._judge = NetworkValue(network)
+        self._judge.context["margin_worth"] = 0
+        set_effort(self._judge.context, _EFFORT)
 
     def chances(self, battle: Battle, team: int) -> float:
         """For a battle that is over, or at the start of a turn."""
-        return (1 + judge(self._mind, battle.rules.tables, battle.state, team)) / 2
+        return (1 + self._judge.value(battle, team)) / 2
 
     def advice(self, view: View) -> Action:
         """The first action of the line with the best chances."""
-        return view.rules.actions[self._plan(self._guessed(view))[0]]
+        return view.rules.actions[self._plan(determinize(view))[0]]
 
     def outlook(self, view: View, action: Action) -> float:
         """The chances if this action is played, and the rest of the turn is played well."""
@@ -50,16 +47,11 @@ class Analyst:
         )
 
     def _after(self, view: View, action: Action, roll: float) -> float:
-        battle = self._guessed(view)
+        battle = determinize(view)
         battle.play(action, roll)
         if battle.result or battle.turn != view.turn:
             return self.chances(battle, view.team_to_act)
         return (1 + self._plan(battle)[1]) / 2
 
-    def _guessed(self, view: View) -> Battle:
-        battle = Battle(view.memory, view.rules)
-        _guess(battle.state, view.rules.tables, view.team_to_act)
-        return battle
-
     def _plan(self, battle: Battle) -> tuple[int, float]:
-        return _best(battle.state, battle.rules.tables, this_thread.tree, self._mind)
+        return _best(battle.state, self._judge.tables_of(battle.rules), this_thread.tree, self._judge.context)

@@ -1,58 +1,129 @@
-"""Battles that the champion's planner plays inside the kernel, recorded for the value network to learn from."""
+"""Battles that the champion plays inside the kernel, without roll-outs, recorded for its network to learn from."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from arena.ai.champion.features import FEATURE_COUNT, take_survey
-from arena.ai.champion.planning import new_mind
-from arena.ai.champion.rollouts import take_turn
-from arena.ai.champion.value import MARGIN, RESULT, ValueNetwork, judge_battle, room_for
-from arena.ai.search.tree import this_thread
+from arena.ai.champion.features import take_survey
+from arena.ai.champion.planning import Effort, Mind, new_mind, plan, set_effort
+from arena.ai.champion.survey import FEATURE_COUNT
+from arena.ai.champion.tags import MAX_TAGS
+from arena.ai.champion.value import VERDICTS, ValueNetwork, judge_battle, learn_names, room_for
+from arena.ai.search.evaluation import Weights
+from arena.ai.search.hand import new_hand
+from arena.ai.search.rollouts import follow, turn_player
+from arena.ai.search.tree import ROOT, Tree, copy_line, this_thread
 from arena.engine.battle import Battle
-from arena.engine.state.records import Array
-from arena.engine.state.vocabulary import ONGOING, UNITS
-from arena.jit.kernel import long_entry
+from arena.engine.rules.dice import draw, draw_below
+from arena.engine.rules.secrecy import guess
+from arena.engine.state.records import Array, record
+from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import END_TURN, ONGOING, UNITS
+from arena.jit.kernel import kernel, long_entry
+
+Player: TypeAlias = ValueNetwork | Weights
 
 MAX_TURNS = 200
-_BUDGET, _SHORTLIST = 250, 14
+_PROPOSING, _PROPOSALS = 250, 12
+_REROLLS = 6
+_TURN = record(
+    features=("f4", (UNITS, FEATURE_COUNT)), tags=("f4", (UNITS, 2, MAX_TAGS)), luck=("f4", VERDICTS)
+)
 
 
 class Recording(NamedTuple):
-    """The network's inputs at the start of each turn, and team 0's result and margin."""
+    """For each turn, the features and the tags' places and amounts at its start, and team 0's luck in it."""
 
     inputs: Array
-    verdict: tuple[float, float]
+    tags: Array
+    luck: Array
+    verdict: Array
+
+
+@kernel
+def _plan_or_explore(mind: Mind, tree: Tree, tables: Tables) -> None:
+    plan(mind, tree, tables)
+    root = tree.pool[ROOT]
+    if root.actions_taken == 0:
+        copy_line(tree, tree.best, mind.intended)
+        if draw(root) < mind.epsilon:
+            tree.best = draw_below(root, tree.kept)
+        copy_line(tree, tree.best, mind.followed)
+
+
+_take_turn = turn_player(_plan_or_explore, guess)
+
+
+@kernel
+def _note_inputs(mind: Mind, tables: Tables, noted: Any) -> None:
+    survey = mind.judge[0].survey[0]
+    take_survey(survey, mind.battles[1], tables)
+    for index in range(UNITS):
+        features, tags = survey.units[index : index + 1].view(np.float32), survey.tags[index]
+        for place in range(FEATURE_COUNT):
+            noted.features[index, place] = features[place]
+        is_alive = mind.battles[1].units[index].health > 0
+        for place in range(MAX_TAGS):
+            noted.tags[index, 0, place] = is_alive * tags.places[place]
+            noted.tags[index, 1, place] = is_alive * tags.amounts[place]
+
+
+@kernel
+def _note_luck(mind: Mind, mover: Mind, tree: Tree, tables: Tables, luck: Array, seed: int) -> None:
+    """How much better the line followed went on this seed's dice than the line intended goes on others.
+
+    Taking it off the targets leaves their mean as it would be without exploring, and removes most of their noise.
+    """
+    for roll in range(_REROLLS + 1):
+        mind.battles[0] = mind.battles[1]
+        line = mover.intended if roll else mover.followed
+        follow(mind.battles[0], tables, tree.fair_work[0], line, seed + roll * MAX_TURNS)
+        judge_battle(mind.judge[0], mind.battles[0], tables)
+        for which in range(VERDICTS):
+            luck[which] += mind.judge[0].verdict[which] * (-1 / _REROLLS if roll else 1.0)
 
 
 @long_entry
-def _play(minds: Array, tree: Array, tables: Array, state: Array, inputs: Array, seed: int) -> int:
-    """Return how many turns there were. The verdict is left with the first mind's judge."""
-    battle, judge, turns = state[0], minds[0].judge[0], 0
-    while battle.reason == ONGOING and turns < len(inputs):
-        take_survey(judge.survey[0], battle, tables[0])
-        surveyed = judge.survey[0].units[:].view(np.float32)
-        for place in range(UNITS * FEATURE_COUNT):
-            inputs[turns, place] = surveyed[place]
+def _play(minds: tuple[Array, ...], tree: Array, tables: Array, state: Array, noted: Array, seed: int) -> int:
+    """Return how many turns there were. The first mind notes as many as there is room for, and has the verdict."""
+    battle, mind, turns = state[0], minds[0][0], 0
+    while battle.reason == ONGOING and turns < MAX_TURNS:
+        mover = minds[int(battle.units[battle.active].team != mind.team)][0]
+        mover.intended[0] = mover.followed[0] = END_TURN
+        mind.battles[1] = battle
+        _take_turn(mover, tree[0], tables[0], battle, seed)
+        if turns < len(noted):
+            _note_inputs(mind, tables[0], noted[turns])
+            if mind.has_network:
+                _note_luck(mind, mover, tree[0], tables[0], noted[turns].luck, seed)
         turns += 1
-        take_turn(minds[battle.units[battle.active].team], tree[0], tables[0], battle, seed)
-    judge_battle(judge, battle, tables[0])
+    judge_battle(mind.judge[0], battle, tables[0])
     return turns
 
 
 class Table:
-    """Two networks, or None for the hand-written evaluation, ready to play each other."""
+    """Two players, each a network or weights for the hand-written evaluation, which is recorded with `tags`."""
 
-    def __init__(self, first: ValueNetwork | None, second: ValueNetwork | None) -> None:
-        each = [new_mind(one, _BUDGET, room=room_for(first, second)) for one in (first, second)]
-        minds = np.concatenate(each, dtype=each[0].dtype)
-        self._sides = (minds, minds[::-1].copy())
-        self._inputs = np.empty((MAX_TURNS, UNITS * FEATURE_COUNT), np.float32)
+    def __init__(self, first: Player, second: Player, tags: tuple[str, ...] = ()) -> None:
+        self._networks = [one if isinstance(one, ValueNetwork) else None for one in (first, second)]
+        self._minds = tuple(new_mind(one, room_for(*self._networks)) for one in self._networks)
+        self._tags = tags
+        for mind, player in zip(self._minds, (first, second), strict=True):
+            if isinstance(player, Weights):
+                mind["hand"] = new_hand(player)
 
-    def play(self, battle: Battle, side: int, epsilon: float, seed: int) -> Recording:
-        """Play the battle out, with the first network as team `side`."""
-        minds = self._sides[side]
-        minds["epsilon"], minds["shortlist"] = epsilon, _SHORTLIST * (minds["uses_network"] | (epsilon > 0))
-        turns = _play(minds, this_thread.tree, battle.rules.tables, battle.state, self._inputs, seed >> 8)
-        verdict = minds["judge"]["verdict"][0, 0]
-        return Recording(self._inputs[:turns].astype(np.float16), (verdict[RESULT], verdict[MARGIN]))
+    def play(
+        self, battle: Battle, side: int, seed: int, epsilon: float | None = None, going_on: int = 0
+    ) -> Recording:
+        """Play the battle out, with the first player as team `side`. Without `epsilon`, no turn is recorded."""
+        for mind, network, team in zip(self._minds, self._networks, (side, 1 - side), strict=True):
+            mind["epsilon"], mind["team"] = epsilon or 0, team
+            set_effort(mind, Effort(_PROPOSING, _PROPOSALS, going_on))
+            learn_names(mind["judge"][0], network.tags if network else self._tags, battle.rules)
+        noted = np.zeros(0 if epsilon is None else MAX_TURNS, _TURN)
+        noted = noted[
+            : _play(self._minds, this_thread.tree, battle.rules.tables, battle.state, noted, seed >> 8)
+        ]
+        inputs, tags, luck = (noted[name].astype(np.float16) for name in ("features", "tags", "luck"))
+        verdict = self._minds[0]["judge"]["verdict"][0, 0].copy()
+        return Recording(inputs.reshape(-1, UNITS * FEATURE_COUNT), tags, luck, verdict)

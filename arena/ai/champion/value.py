@@ -1,7 +1,7 @@
 """The value network: each unit through shared layers, summed by team, then one team set against the other.
 
-It gives two numbers for team 0, and their opposites for team 1: the expected result, from -1 to 1, and the
-margin, which tells a rout from a narrow win and so keeps it pressing when the result is all but certain.
+It gives team 0's expected result, from -1 to 1, and its margin, which tells a rout from a narrow win and so keeps it
+pressing when the result is all but certain. Team 1's are their opposites. The third number is the chance of a draw.
 """
 
 import functools
@@ -12,9 +12,22 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from arena.abilities.loading import DATA
-from arena.ai.champion.features import FEATURE_COUNT, FEATURE_NAMES, SURVEY, take_survey
-from arena.ai.learning.network import Network, forward, load_networks, save_networks
+from arena.ai.champion.features import take_survey
+from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES, SURVEY
+from arena.ai.champion.tags import is_tag, lookup
+from arena.ai.learning.network import (
+    Network,
+    add_rows,
+    forward,
+    load_networks,
+    rectify,
+    room_for_values,
+    run_layer,
+    save_networks,
+)
+from arena.ai.learning.weights import read_weights, stamped
 from arena.engine.state.records import Array, State, record
+from arena.engine.state.rule_set import Rules
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import HORIZON, NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.errors import DataError
@@ -24,19 +37,22 @@ from arena.jit.kernel import kernel
 Judge: TypeAlias = Any
 
 SHIPPED = DATA / "champion.safetensors"
-RESULT, MARGIN = 0, 1
+VERDICTS = 3
+RESULT, MARGIN, DRAW = range(VERDICTS)
 MAX_LAYERS, MAX_WIDTH = 6, 512
-_LEAST_ROOM = 9 * 1024  # parameters
+_LEAST_ROOM = 64 * 1024  # parameters
+_LINE = 16  # floats to a cache line. The forward pass is a fifth quicker when its rows start on one.
+_INPUTS = -(-FEATURE_COUNT // _LINE) * _LINE
 
 
 @functools.cache
 def judge_record(room: int) -> np.dtype[Any]:
     """With room for this many parameters."""
     return record(
-        values=("f4", (MAX_LAYERS + 2) * MAX_WIDTH),
-        teams=("f4", (2, MAX_WIDTH)),
         parameters=("f4", room),
-        verdict=("f8", 2),
+        teams=("f4", (2, MAX_WIDTH)),
+        values=("f4", room_for_values([2 * MAX_WIDTH] + [MAX_WIDTH] * MAX_LAYERS)),
+        verdict=("f8", VERDICTS),
         head_start="i8",
         unit_layers="i8",
         head_layers="i8",
@@ -46,19 +62,37 @@ def judge_record(room: int) -> np.dtype[Any]:
     )
 
 
+def on_cache_line(layout: np.dtype[Any], offset: int) -> Array:
+    """A blank record whose judge, at this offset, starts a cache line."""
+    memory = np.zeros(layout.itemsize + 4 * _LINE, np.uint8)
+    start = -(memory.ctypes.data + offset) % (4 * _LINE)
+    return memory[start : start + layout.itemsize].view(layout)
+
+
 class ValueNetwork(NamedTuple):
+    """`unit` reads the features, then these tags."""
+
     unit: Network
     head: Network
+    tags: tuple[str, ...] = ()
 
     def save(self, path: FilePath, **notes: Any) -> None:
-        save_networks(path, "champion", self._asdict(), FEATURE_NAMES, **notes)
+        save_networks(
+            path, "champion", {"unit": self.unit, "head": self.head}, FEATURE_NAMES + self.tags, **notes
+        )
 
     def equip(self, judge: Array) -> None:
-        parameters = np.concatenate([self.unit.parameters, self.head.parameters])
-        judge["parameters"][0, : len(parameters)], judge["head_start"] = parameters, len(self.unit.parameters)
-        for name, network in self._asdict().items():
+        start = len(self.unit.parameters)
+        judge["parameters"][0, :start], judge["head_start"] = self.unit.parameters, start
+        judge["parameters"][0, start : start + len(self.head.parameters)] = self.head.parameters
+        for name, network in (("unit", self.unit), ("head", self.head)):
             judge[f"{name}_layers"] = len(network.layers)
             judge[f"{name}_sizes"][0, : len(network.sizes)] = network.sizes
+
+
+def learn_names(judge: Array, tags: tuple[str, ...], rules: Rules) -> None:
+    """Before it judges a battle, it must know which of its tags stand for what in that battle's rules."""
+    judge["survey"]["lookup"] = lookup(tags, rules)
 
 
 def room_for(*networks: ValueNetwork | None) -> int:
@@ -67,15 +101,23 @@ def room_for(*networks: ValueNetwork | None) -> int:
     return _LEAST_ROOM << ((most - 1) // _LEAST_ROOM).bit_length()
 
 
-def load_value_network(path: Path | None = None) -> ValueNetwork:
-    """The file says how many layers there are, and how wide."""
-    network = ValueNetwork(*load_networks(path or SHIPPED, "champion", FEATURE_NAMES, ValueNetwork._fields))
+@functools.lru_cache(maxsize=32)
+def _tags_in(path: Path, _modified: int) -> tuple[str, ...]:
+    return tuple(filter(is_tag, read_weights(path, "champion")[1]))
+
+
+def load_value_network(path: Path | None = None, tags: tuple[str, ...] | None = None) -> ValueNetwork:
+    """The file says how many layers there are, and how wide. It may be given more tags than its own."""
+    path = path or SHIPPED
+    tags = _tags_in(*stamped(path)) if tags is None else tags
+    parts = load_networks(path, "champion", FEATURE_NAMES + tags, ("unit", "head"))
+    network = ValueNetwork(parts[0], parts[1], tags)
     unit, head = network.unit.sizes.tolist(), network.head.sizes.tolist()
-    if (head[0], head[-1]) != (2 * unit[-1], 2):
+    if head[0] != 2 * unit[-1] or head[-1] not in (DRAW, VERDICTS):
         raise DataError(
-            f"{path}: after units of {unit}, the head must go from {2 * unit[-1]} to 2, not {head}"
+            f"{path}: after units of {unit}, the head must go from {2 * unit[-1]} to 2 or 3, not {head}"
         )
-    if max(len(unit), len(head)) > MAX_LAYERS + 1 or max(*unit, *head[1:]) > MAX_WIDTH:
+    if max(len(unit), len(head)) > MAX_LAYERS + 1 or max(*unit[1:], *head[1:]) > MAX_WIDTH:
         raise DataError(
             f"{path}: each part may have {MAX_LAYERS} layers of {MAX_WIDTH}, not {unit} and {head}"
         )
@@ -104,28 +146,40 @@ def judge_battle(judge: Judge, battle: State, tables: Tables) -> None:
     if battle.reason != ONGOING:
         judge.verdict[RESULT] = 0 if battle.winner == NONE else 1 - 2 * battle.winner
         judge.verdict[MARGIN] = final_margin(battle, tables)
+        judge.verdict[DRAW] = battle.winner == NONE
         return
     take_survey(judge.survey[0], battle, tables)
-    values, inputs = judge.values[:], judge.survey[0].units[:].view(np.float32)
-    unit_sizes, head_sizes = (
-        judge.unit_sizes[: judge.unit_layers + 1],
-        judge.head_sizes[: judge.head_layers + 1],
-    )
-    width = unit_sizes[judge.unit_layers]
+    values, sizes = judge.values[:], judge.head_sizes[: judge.head_layers + 1]
+    width = sizes[0] // 2
     for place in range(width):
         judge.teams[0, place] = judge.teams[1, place] = 0
     for index in range(UNITS):
         if battle.units[index].health:
-            for feature in range(FEATURE_COUNT):
-                values[feature] = inputs[index * FEATURE_COUNT + feature]
-            summary = values[forward(judge.parameters[:], unit_sizes, values) :]
+            summary, team = values[_summarise(judge, index) :], judge.teams[index // TEAM_SIZE]
             for place in range(width):
-                judge.teams[index // TEAM_SIZE, place] += max(np.float32(0), summary[place])
-    result = margin = 0.0
-    for team in range(2):
+                team[place] += max(np.float32(0), summary[place])
+    result = margin = draw = 0.0
+    for side in range(2):
         for place in range(width):
-            values[place], values[width + place] = judge.teams[team, place], judge.teams[1 - team, place]
-        outputs = values[forward(judge.parameters[judge.head_start :], head_sizes, values) :]
-        result += (1 - 2 * team) * outputs[RESULT]
-        margin += (1 - 2 * team) * outputs[MARGIN]
+            values[place], values[width + place] = judge.teams[side, place], judge.teams[1 - side, place]
+        outputs = values[forward(judge.parameters[judge.head_start :], sizes, values) :]
+        result += (1 - 2 * side) * outputs[RESULT]
+        margin += (1 - 2 * side) * outputs[MARGIN]
+        draw += outputs[DRAW] if sizes[judge.head_layers] > DRAW else -np.inf
     judge.verdict[RESULT], judge.verdict[MARGIN] = math.tanh(result), margin
+    judge.verdict[DRAW] = 0.5 + 0.5 * math.tanh(draw / 2)
+
+
+@kernel
+def _summarise(judge: Judge, index: int) -> int:
+    """Run the shared layers on one unit, and return where their outputs start in `judge.values`."""
+    survey, sizes = judge.survey[0], judge.unit_sizes[: judge.unit_layers + 1]
+    features, tags = survey.units[index : index + 1].view(np.float32), survey.tags[index]
+    inputs, values, width = judge.values[_INPUTS - FEATURE_COUNT :], judge.values[_INPUTS:], sizes[1]
+    for place in range(FEATURE_COUNT):
+        inputs[place] = features[place]
+    first = judge.parameters[: (sizes[0] + 1) * width]
+    run_layer(first, inputs, FEATURE_COUNT, width)
+    add_rows(first[FEATURE_COUNT * width :], tags.places, tags.amounts, tags.count, values[:width])
+    rectify(values[:width])
+    return _INPUTS + forward(judge.parameters[len(first) :], sizes[1:], values)

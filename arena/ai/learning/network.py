@@ -15,39 +15,63 @@ from arena.errors import DataError
 from arena.files import FilePath
 from arena.jit.kernel import entry, kernel
 
+ROWS_AT_ONCE = 4
+
 
 @kernel
 def forward(parameters: Array, sizes: Array, values: Array) -> int:
-    """Run dense layers, with ReLU between them. `values` starts with the inputs and has room for every layer.
+    """Run dense layers, with ReLU between them. `values` starts with the inputs, and has `room_for_values`.
 
     Return where the outputs start in it.
     """
     first = start = 0
     for layer in range(len(sizes) - 1):
         count, width = sizes[layer], sizes[layer + 1]
-        outputs = values[start + count : start + count + width]
-        _add_rows(parameters[first : first + (count + 1) * width], values[start : start + count], outputs)
-        if layer < len(sizes) - 2:
-            for unit in range(width):
-                outputs[unit] = max(np.float32(0), outputs[unit])
+        run_layer(parameters[first : first + (count + 1) * width], values[start:], count, width)
         first += (count + 1) * width
         start += count
+        if layer < len(sizes) - 2:
+            rectify(values[start : start + width])
     return start
 
 
 @kernel
-def _add_rows(rows: Array, inputs: Array, outputs: Array) -> None:
-    """A row of weights for each input, then one of biases. Most inputs are 0, and their rows are skipped."""
-    width = len(outputs)
-    biases = rows[len(inputs) * width :]
+def run_layer(rows: Array, values: Array, count: int, width: int) -> None:
+    """`rows` has weights for each input, then biases. The outputs go after the first `count` values, the inputs."""
+    outputs, biases = values[count : count + width], rows[len(rows) - width :]
     for unit in range(width):
         outputs[unit] = biases[unit]
-    for place in range(len(inputs)):
-        value = inputs[place]
-        if value != 0:
-            row = rows[place * width :]
-            for unit in range(width):
-                outputs[unit] += value * row[unit]
+    # Most inputs are 0. The others are listed without a branch, which would often be mispredicted.
+    amounts = values[count + width :]
+    places, listed = amounts[count + ROWS_AT_ONCE :].view(np.int32), 0
+    for place in range(count):
+        places[listed], amounts[listed] = place, values[place]
+        listed += values[place] != 0
+    for spare in range(listed, listed + ROWS_AT_ONCE):
+        places[spare] = amounts[spare] = 0
+    add_rows(rows, places, amounts, listed, outputs)
+
+
+@kernel
+def add_rows(rows: Array, places: Array, amounts: Array, count: int, outputs: Array) -> None:
+    """Add each amount of the row at its place. After `count`, both hold zeros up to a multiple of ROWS_AT_ONCE."""
+    width = len(outputs)
+    for at in range(0, count, ROWS_AT_ONCE):
+        a, b = rows[places[at] * width :], rows[places[at + 1] * width :]
+        c, d = rows[places[at + 2] * width :], rows[places[at + 3] * width :]
+        of_a, of_b, of_c, of_d = amounts[at], amounts[at + 1], amounts[at + 2], amounts[at + 3]
+        for unit in range(width):
+            outputs[unit] += (of_a * a[unit] + of_b * b[unit]) + (of_c * c[unit] + of_d * d[unit])
+
+
+@kernel
+def rectify(values: Array) -> None:
+    for place in range(len(values)):
+        values[place] = max(np.float32(0), values[place])
+
+
+def room_for_values(sizes: Sequence[int] | Array) -> int:
+    return int(sum(sizes) + 2 * (max(sizes) + ROWS_AT_ONCE))
 
 
 @kernel
@@ -70,7 +94,7 @@ class Network:
     def __init__(self, layers: Sequence[tuple[Array, Array]]) -> None:
         self.layers = layers
         self.sizes = np.array([layers[0][0].shape[1], *(len(biases) for _, biases in layers)], np.int64)
-        self._units = int(self.sizes.sum())
+        self._units = room_for_values(self.sizes)
         parts = [part.ravel() for weights, biases in layers for part in (weights.T, biases)]
         self.parameters = np.concatenate(parts, dtype=np.float32)
 
@@ -90,7 +114,8 @@ class Network:
         """The scores, each from 0 to 1."""
         values = self.new_values()
         values[: self.sizes[0]] = inputs
-        return values[_forward_to_scores(self.parameters, self.sizes, values) :]
+        start = _forward_to_scores(self.parameters, self.sizes, values)
+        return values[start : start + self.sizes[-1]]
 
 
 def save_networks(

@@ -31,10 +31,8 @@ def stamped(path: FilePath) -> tuple[Path, int]:
     return file, file.stat().st_mtime_ns if file.exists() else 0
 
 
-def load_weights(
-    path: FilePath, kind: str, features: Sequence[str]
-) -> tuple[dict[str, Array], list[int], Any]:
-    """The tensors, the place among `features` of each input that the file lists, and its notes."""
+def read_weights(path: FilePath, kind: str) -> tuple[dict[str, Array], list[str], Any]:
+    """The tensors, the names of the inputs, and the notes."""
     try:
         tensors = safetensors.numpy.load(read_bytes(path, MAX_BYTES))
         with safetensors.safe_open(path, "numpy") as file:
@@ -48,6 +46,14 @@ def load_weights(
         raise DataError(f"{path}: this release cannot read weights of version {version}")
     if written_kind != kind:
         raise DataError(f"{path}: holds weights for {written_kind}, not for {kind}")
+    return tensors, names, notes
+
+
+def load_weights(
+    path: FilePath, kind: str, features: Sequence[str]
+) -> tuple[dict[str, Array], list[int], Any]:
+    """The tensors, the place among `features` of each input that the file lists, and its notes."""
+    tensors, names, notes = read_weights(path, kind)
     places = {name: place for place, name in enumerate(features)}
     if unknown := [name for name in names if name not in places]:
         raise DataError(f"{path}: unknown feature {unknown[0]!r} ({len(unknown)} unknown in all)")

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.ai.agent import Explanation, choices, guess_seed
-from arena.ai.search.drivers import set_root
-from arena.ai.search.hand import new_hand, open_root, rate_children
-from arena.ai.search.tree import this_thread
+from arena.ai.search.drivers import Context, set_root
+from arena.ai.search.hand import HAND, new_hand, open_root, rate_children
+from arena.ai.search.tree import Tree, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.observation.behaviours import classify
@@ -22,6 +22,7 @@ from arena.jit.kernel import entry, kernel
 Choices: TypeAlias = Any
 Scores: TypeAlias = Sequence[float] | Array
 
+MAX_CLASSES = 12  # distinct useClass vectors that training keeps for a position
 _TIE = 1e-6
 
 CHOICES = record(
@@ -30,6 +31,7 @@ CHOICES = record(
     classes=("f4", (MAX_LEGAL, BEHAVIOURS)),
     codes=("i2", MAX_LEGAL),
 )
+_MATCHER = record(hand=HAND, choices=CHOICES)
 
 
 @kernel
@@ -52,12 +54,10 @@ def measure(view: State, tables: Tables, scores: Array, choices: Choices) -> flo
     return least
 
 
-@entry
-def _match(
-    hand: Array, trees: Array, all_tables: Array, view: Array, scores: Array, table: Array, seed: int
-) -> int:
+@kernel
+def match(matcher: Context, tree: Tree, tables: Tables, view: Array, scores: Array, seed: int) -> int:
     """The code of the nearest action. The evaluation chooses among equally near ones, and does nothing else."""
-    tree, tables, choices = trees[0], all_tables[0], table[0]
+    choices = matcher.choices
     least = measure(view[0], tables, scores, choices)
     tied = 0
     for place in range(choices.count):
@@ -67,15 +67,20 @@ def _match(
     if tied == 1:
         return choices.codes[0]
     set_root(tree, view, tables, seed)
-    open_root(hand[0], tree, tables)
+    open_root(matcher.hand, tree, tables)
     may_end = choices.codes[tied - 1] == END_TURN
     tree.action_count = tied - may_end
     for place in range(tree.action_count):
         tree.actions[place] = choices.codes[place]
     if not may_end:
         tree.nodes[0].value, tree.nodes[0].code = -np.inf, choices.codes[0]
-    rate_children(hand[0], tree, tables)
+    rate_children(matcher.hand, tree, tables)
     return tree.nodes[tree.best].code
+
+
+@entry
+def _match(matcher: Array, tree: Array, tables: Array, view: Array, scores: Array, seed: int) -> int:
+    return match(matcher[0], tree[0], tables[0], view, scores, seed)
 
 
 @entry
@@ -117,12 +122,13 @@ class Matcher:
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = guess_seed(seed)
-        self._choices, self._hand = np.empty(1, CHOICES), new_hand(budget=MAX_LEGAL)
+        self._context = np.empty(1, _MATCHER)
+        self._context["hand"] = new_hand(budget=MAX_LEGAL)
 
     def choose(self, view: View, scores: Scores) -> Action:
         choices(view)
-        shared = (self._hand, this_thread.tree, view.rules.tables, view.state)
-        return view.rules.actions[_match(*shared, _seven(scores), self._choices, self.seed + view.turn)]
+        shared = (self._context, this_thread.tree, view.rules.tables, view.state)
+        return view.rules.actions[_match(*shared, _seven(scores), self.seed + view.turn)]
 
     def explain(self, view: View, scores: Scores) -> Explanation:
         distances = {action: difference(scores, tags) for action, tags in use_classes(view).items()}

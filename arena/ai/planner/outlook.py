@@ -22,7 +22,7 @@ from arena.engine.rules.play import play
 from arena.engine.rules.turns import survivors
 from arena.engine.state.records import BATTLE, Array, State, record
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import DISARMED, IMMOBILIZED, ONGOING, SILENCED, STUNNED, UNITS
+from arena.engine.state.vocabulary import DISARMED, IMMOBILIZED, NONE, ONGOING, SILENCED, STUNNED, UNITS
 from arena.jit.kernel import kernel, long_entry
 
 FUTURES = 6
@@ -67,7 +67,7 @@ def _roll_out(context: Array, trees: Array, tables: Array, view: Array, line: Ar
     battle = futures.battle[0]
     team = battle.units[battle.active].team
     end = battle.turn + futures.rounds * (survivors(battle, 0) + survivors(battle, 1))
-    follow(battle, tables[0], tree.fair_work[0], line)
+    follow(battle, tables[0], tree.fair_work[0], line, NONE)
     goes = hindered = 0
     while battle.reason == ONGOING and battle.turn < end:
         unit = battle.units[battle.active]

@@ -36,18 +36,26 @@ class CompiledEvaluator(Evaluator):
 
     driver: ClassVar[Driver]
 
+    def tables_of(self, rules: Rules) -> Array:
+        """Asked for before each use, so that an evaluation can get ready for these rules."""
+        return rules.tables
+
     def decide(self, tree: Array, rules: Rules, state: Array, seed: int) -> int:
         """A whole search in one call."""
-        return self.driver.decide(self.context, tree, rules.tables, state, seed)
+        return self.driver.decide(self.context, tree, self.tables_of(rules), state, seed)
 
     def play_turns(self, battle: Battle, end: int, seed: int) -> None:
-        self.driver.play_turns(self.context, this_thread.tree, battle.rules.tables, battle.state, end, seed)
+        self.driver.play_turns(
+            self.context, this_thread.tree, self.tables_of(battle.rules), battle.state, end, seed
+        )
 
     def value(self, battle: Battle, team: int) -> float:
-        return self.driver.value(self.context, this_thread.tree, battle.rules.tables, battle.state, team)
+        return self.driver.value(
+            self.context, this_thread.tree, self.tables_of(battle.rules), battle.state, team
+        )
 
     def open_root(self, tree: Array, battle: Battle) -> None:
-        self.driver.open_one(self.context, tree, battle.rules.tables, battle.state)
+        self.driver.open_one(self.context, tree, self.tables_of(battle.rules), battle.state)
 
     def rate_children(self, tree: Array, rules: Rules) -> None:
-        self.driver.rate_one(self.context, tree, rules.tables)
+        self.driver.rate_one(self.context, tree, self.tables_of(rules))

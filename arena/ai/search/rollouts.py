@@ -10,7 +10,7 @@ from arena.engine.rules.play import play
 from arena.engine.rules.secrecy import conceal
 from arena.engine.state.records import Array, State
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, ONGOING
+from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, ONGOING
 from arena.engine.state.work import BUMPED, DIED, DODGED, MISSED, Work
 from arena.jit.kernel import kernel
 
@@ -18,11 +18,23 @@ _STREAMS_PER_TURN = 64
 
 
 @kernel
-def follow(battle: State, tables: Tables, work: Work, line: Array) -> None:
-    """Play those of a line's actions that are still legal in this turn."""
-    turn = battle.turn
+def _hand_dice(battle: State, code: int, seed: int, casts: int) -> int:
+    """Rival lines meet the same dice blow for blow, so their difference is not mostly luck. Count the casts."""
+    if code // AIMS == MOVE_VERB or seed == NONE:
+        return casts
+    seed_dice(battle, seed, battle.turn * _STREAMS_PER_TURN + (0 if code == END_TURN else casts + 1))
+    return casts + 1
+
+
+@kernel
+def follow(battle: State, tables: Tables, work: Work, line: Array, seed: int) -> None:
+    """Play those of a line's actions that are still legal in this turn. With a seed of NONE, on the battle's dice."""
+    turn, casts = battle.turn, 0
     for code in line:
-        if battle.turn == turn and refusal(battle, tables, code) == ALLOWED:
+        if battle.turn != turn or battle.reason != ONGOING:
+            return
+        if refusal(battle, tables, code) == ALLOWED:
+            casts = _hand_dice(battle, code, seed, casts)
             play(battle, tables, work, code)
 
 
@@ -53,10 +65,7 @@ def turn_player(plan: Callable[..., None], determinize: Callable[..., None]) -> 
             for code in tree.line:
                 if refusal(battle, tables, code) != ALLOWED:
                     break
-                if code // AIMS != MOVE_VERB:
-                    # Rival lines meet the same dice blow for blow, so their difference is not mostly luck.
-                    casts += 1
-                    seed_dice(battle, seed, turn * _STREAMS_PER_TURN + (0 if code == END_TURN else casts))
+                casts = _hand_dice(battle, code, seed, casts)
                 play(battle, tables, tree.fair_work[0], code)
                 if battle.turn != turn or _is_surprise(tree.fair_work[0]):
                     break

@@ -129,14 +129,36 @@ def expand(tree: Tree, tables: Tables) -> bool:
     if tree.frontier_size == 0 or tree.tried >= tree.budget or tree.pool_size == _POOL:
         return False
     index = _pop(tree)
-    node = tree.nodes[index]
-    # Only expanded nodes keep a position, so this one is played again.
-    node.place = tree.pool_size
-    tree.pool_size += 1
-    tree.pool[node.place] = tree.pool[tree.nodes[node.parent].place]
-    play(tree.pool[node.place], tables, tree.work[0], node.code)
+    _keep_position(tree, tables, index)
     _open(tree, tables, index)
     return True
+
+
+@kernel
+def _keep_position(tree: Tree, tables: Tables, index: int) -> None:
+    """Only nodes with children keep a position, so this one is played again."""
+    node = tree.nodes[index]
+    if node.place == NONE:
+        node.place = tree.pool_size
+        tree.pool_size += 1
+        tree.pool[node.place] = tree.pool[tree.nodes[node.parent].place]
+        play(tree.pool[node.place], tables, tree.work[0], node.code)
+
+
+@kernel
+def offer(tree: Tree, tables: Tables, index: int, code: int) -> None:
+    """Turn to any node, with one legal action to try."""
+    _keep_position(tree, tables, index)
+    tree.parent, tree.actions[0], tree.next_action, tree.action_count = index, code, 0, 1
+
+
+@kernel
+def child_by(tree: Tree, index: int, code: int) -> int:
+    """The node that an action leads to from this one, or NONE."""
+    for child in range(index + 1, tree.kept):
+        if tree.nodes[child].parent == index and tree.nodes[child].code == code:
+            return child
+    return NONE
 
 
 @kernel
@@ -208,6 +230,26 @@ def copy_line(tree: Tree, index: int, line: Array) -> None:
     while index:
         line[tree.nodes[index].depth - 1] = tree.nodes[index].code
         index = tree.nodes[index].parent
+
+
+@kernel
+def pick_varied(tree: Tree, likeness: float, picks: Array) -> int:
+    """Fill `picks` with the best nodes of a finished search, as far as there are any, and return how many.
+
+    A node counts for `likeness` less for each one picked that differs from it only in where the unit walks.
+    """
+    for index in range(tree.kept):
+        tree.nodes[index].priority = tree.nodes[index].value
+    count, signature = min(len(picks), tree.kept), NONE
+    for place in range(count):
+        best, most = 0, -np.inf
+        for index in range(tree.kept):
+            node = tree.nodes[index]
+            node.priority -= likeness * (node.signature == signature)
+            if node.priority > most:
+                best, most = index, node.priority
+        picks[place], signature, tree.nodes[best].priority = best, tree.nodes[best].signature, -np.inf
+    return count
 
 
 @kernel

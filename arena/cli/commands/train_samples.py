@@ -1,4 +1,4 @@
-"""The `arena train` commands that learn from samples."""
+"""The `arena train` commands that make the networks and trees of the seven behaviours."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -177,3 +177,42 @@ def imitate(
             student.value, out, samples, rounds, teacher, seed, workers, cluster, advance, rules
         )
     print(f"Try it: arena match {student.value}:weights={out} random")
+
+
+@train.command()
+def reinforce(
+    out: Out,
+    start: Annotated[
+        Path | None, typer.Option(help="The weights to improve. [default: the shipped ones]")
+    ] = None,
+    games: Annotated[int, typer.Option(min=1, max=20_000, help="Games to learn from, a round.")] = 500,
+    rounds: Annotated[int, typer.Option(min=1, max=1000)] = 10,
+    data: options.Data = None,
+    ruleset: options.Ruleset = "arena",
+    seed: options.Seed = 0,
+    device: options.Device = "auto",
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Improve the perceptron by its own play, as the champion's network judges it. Each round's weights are saved."""
+    from arena.ai.mlp.agent import load_mlp, save_mlp
+    from arena.content.rules import load_rules
+    from arena.training import reinforcement
+
+    rules, network = load_rules(data, ruleset=ruleset), load_mlp(start)
+    claim(out, Kind.MLP)
+    with options.progress_bar("Games", games * rounds) as advance:
+        series = reinforcement.reinforce(
+            network,
+            rules,
+            games,
+            rounds,
+            seed,
+            device=device,
+            workers=workers,
+            cluster=cluster,
+            advance=advance,
+        )
+        for number, improved in enumerate(series, 1):
+            save_mlp(out, improved, critic="champion", games=games * number, seed=seed)
+    print(f"Try it: arena match mlp:weights={out} tree")

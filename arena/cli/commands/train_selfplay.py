@@ -25,7 +25,7 @@ def selfplay(
     trial_games: Annotated[int, typer.Option(min=4, max=10_000, help="Games against the incumbent.")] = 400,
     data: options.Data = None,
     ruleset: Annotated[
-        str | None, typer.Option(help="arena, classic or a ruleset file. [default: the run's own, or arena]")
+        str | None, typer.Option(help="arena, classic or a ruleset file. [default: the run's own, or both]")
     ] = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
