@@ -42,12 +42,8 @@ class _Job(NamedTuple):
 
 def _practise(job: _Job) -> tuple[Lessons, int]:
     """Half the games are against `tree`, and a quarter on random builds."""
-    rules, rng, pupil, parts = (
-        rules_from_text(job.rules_text),
-        random.Random(job.seed),
-        Pupil(job.network),
-        [],
-    )
+    rules, rng = rules_from_text(job.rules_text), random.Random(job.seed)
+    pupil, parts = Pupil(job.network), []
     for _ in range(job.games):
         battle = new_battle(rng.getrandbits(48), rng.choice(["random", None, None, None]), rules)
         parts.append(pupil.practise(battle, rng.choice([0, 1, NONE, NONE]), rng.getrandbits(48)))

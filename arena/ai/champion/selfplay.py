@@ -72,7 +72,7 @@ def _note_inputs(mind: Mind, tables: Tables, noted: Any) -> None:
 def _note_luck(mind: Mind, mover: Mind, tree: Tree, tables: Tables, luck: Array, seed: int) -> None:
     """How much better the line followed went on this seed's dice than the line intended goes on others.
 
-    Taking it off the targets leaves their mean as it would be without exploring, and removes most of their noise.
+    Taking it off the targets leaves their mean as it would be without exploring, and removes part of their noise.
     """
     for roll in range(_REROLLS + 1):
         mind.battles[0] = mind.battles[1]
