@@ -46,7 +46,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("ai", "engine", "env", "league"):
+    if name in ("ai", "engine", "env", "league", "training"):
         return importlib.import_module(f"arena.{name}")
     for home, names in _HOMES.items():
         if name in names:

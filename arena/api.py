@@ -108,7 +108,7 @@ def playouts(
 
 
 @takes_plain
-def _plan_batch(
+def plan_batch(
     count: int,
     seed: int = 0,
     threads: int | None = None,
@@ -135,7 +135,7 @@ class Batch(batch.Batch):
             raise DataError(f"{cls.__name__} extends Batch, and so runs only on the CPU")
         from arena.engine.cuda.batch import GpuBatch
 
-        return GpuBatch(*_plan_batch(*arguments, **options)[:-1])
+        return GpuBatch(*plan_batch(*arguments, **options)[:-1])
 
     def __init__(
         self,
@@ -149,7 +149,7 @@ class Batch(batch.Batch):
         positions: Any = None,
         device: Any = "cpu",
     ) -> None:
-        super().__init__(*_plan_batch(count, seed, threads, teams, rules, walls, positions))
+        super().__init__(*plan_batch(count, seed, threads, teams, rules, walls, positions))
 
 
 def warm_up() -> None:

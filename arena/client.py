@@ -182,7 +182,7 @@ class Client:
             return None
 
     async def find_match(self, event: str = "queue:join", data: Json | None = None) -> str:
-        """Your match under way, or else the one that `event` leads to."""
+        """Your match under way, or else the one that `event` leads to. A challenge waits while its bot is busy."""
         while True:
             try:
                 match = (await self.call("account:get"))["match"] or (await self.call(event, data)).get(
@@ -191,7 +191,10 @@ class Client:
             except ServerError as error:
                 # Either it has just begun, or an answer was lost; any other refusal stands.
                 if not (match := (await self.call("account:get"))["match"]):
-                    raise error from None
+                    if (event, error.code) != ("challenge:send", "in_match"):
+                        raise error from None
+                    await asyncio.sleep(1)
+                    continue
             if match:
                 return match
             await self._next_update()

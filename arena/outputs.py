@@ -13,7 +13,7 @@ _HEAD = 65_536
 # By what a run leaves in its folder. The first of them says whose the folder is.
 _RUN_FILES = (
     "games.db", "progress.json", "results.json", "report.html", "scores.csv", "standings.csv", "cross_table.csv",
-    "games.csv", "replays", "teams", "game-[0-9]*.json",
+    "games.csv", "replays", "teams", "mistakes.jsonl", "game-[0-9]*.json",
 )  # fmt: skip
 
 
@@ -25,6 +25,7 @@ class Kind(StrEnum):
     FSM = "a state machine"
     TACTICIAN = "the tactician's weights"
     MLP = "the weights of mlp"
+    MODULE = "the weights of a NetworkBot"
     CART = "the weights of cart"
     CHAMPION = "the champion's weights"
     STATE = "a training state"
@@ -35,6 +36,7 @@ class Kind(StrEnum):
 # The first that is found in a file's start decides. Whatever might be samples is taken for them.
 _SIGNS = {
     Kind.MLP: rb'\A.{8}\{.*\\"kind\\": \\"mlp\\"',
+    Kind.MODULE: rb'\A.{8}\{.*\\"kind\\": \\"module\\"',
     Kind.CART: rb'\A.{8}\{.*\\"kind\\": \\"cart\\"',
     Kind.CHAMPION: rb'\A.{8}\{.*\\"kind\\": \\"champion\\"',
     Kind.STATE: rb'\A.{8}\{.*"arena":.*\\"history\\"',

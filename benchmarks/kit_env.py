@@ -53,6 +53,9 @@ def main() -> None:
         "aec_env()": functools.partial(run_aec, arena.env.aec_env()),
         'gym_env("random")': functools.partial(run_gym, arena.env.gym_env("random")),
         "vector_env(256, threads=1)": functools.partial(run_vector, arena.env.vector_env(256, threads=1)),
+        'the same with opponent="greedy"': functools.partial(
+            run_vector, arena.env.vector_env(256, threads=1, opponent="greedy")
+        ),
     }
     rates: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):  # in turn, so that a busy machine slows them all alike

@@ -32,7 +32,7 @@ def fotms_job(folder: Path) -> None:
     How hard it is depends on the positions, so each run has its own. The first also loads PyTorch's optimiser.
     """
     for seed in random.sample(range(10**6), 10):
-        generation.generate(file := folder / f"{seed}.jsonl", 2000, seed=seed)
+        generation.generate_samples(file := folder / f"{seed}.jsonl", 2000, seed=seed)
         data = dataset.load_dataset([file])
         distinct = np.sort(np.unique(data.inputs, axis=0, return_index=True)[1])
         rows = distinct[np.isin(data.labels[distinct], (0, 1)).all(axis=1)][:500]
@@ -93,9 +93,8 @@ def million(file: Path) -> None:
             time.sleep(0.1)
 
     threading.Thread(target=watch, daemon=True).start()
-    print(
-        f"generate: {timed(lambda: generation.generate(file, 1_000_000)):.0f} s, {file.stat().st_size / 1e6:.0f} MB"
-    )
+    seconds = timed(lambda: generation.generate_samples(file, 1_000_000))
+    print(f"generate: {seconds:.0f} s, {file.stat().st_size / 1e6:.0f} MB")
     print(f"load: {timed(lambda: parts.append(dataset.load_dataset([file]))):.0f} s")
     print(f"train, 3 epochs: {timed(lambda: mlp.train(parts[0], mlp.Settings(epochs=3))):.0f} s")
     print(f"peak memory of all processes: {peak[0] / 1e9:.2f} GB")
@@ -107,7 +106,7 @@ if __name__ == "__main__":
         if "--million" in sys.argv:
             million(samples)
         else:
-            generation.generate(samples, 60_000, seed=7)
+            generation.generate_samples(samples, 60_000, seed=7)
             loaded = dataset.load_dataset([samples])
             fotms_job(Path(folder))
             throughput(loaded)

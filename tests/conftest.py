@@ -15,7 +15,7 @@ hypothesis.settings.load_profile("seeded")
 if not importlib.util.find_spec("torch"):  # which has no build for some machines
     collect_ignore = [
         "ai/test_champion.py", "ai/test_mlp.py", "training/test_imitation.py", "training/test_selfplay.py",
-        "training/test_reinforcement.py", "test_stored.py",
+        "training/test_reinforcement.py", "training/test_own_networks.py", "test_stored.py",
     ]  # fmt: skip
 
 

@@ -14,6 +14,7 @@ import arena
 from arena.ai.tactician.weights import load_weights
 from arena.cli import commands_loaded
 from arena.content.maps import read_map
+from arena.league.match import play_match
 from tests.browser import rig
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +26,7 @@ SMALL = {
     "match": "--games 2",
     "check": "--games 2 --time-limit 60",
     "tournament": "--games 2 --time-limit 60",
+    "mistakes": "--games 1",
     "balance": "--battles 20 --agent greedy --search-games 1",
     "samples generate": "--count 300",
     "train mlp": "--epochs 1 --games 2",
@@ -35,7 +37,7 @@ SMALL = {
     "train tactician": "--games 2",
     "train fsm": "--generations 1 --population 3 --sparring 1 --games 2",
 }
-SCORING = ("match", "check", "tournament", "balance")
+SCORING = ("match", "check", "tournament", "balance", "mistakes")
 # These wait for a person or another machine. Their options are checked below, and other tests run them.
 NOT_RUN = re.compile(r"^arena (serve|label|ban|backup) |--cluster|--invite|^arena connect (?!.*--against)")
 
@@ -80,14 +82,16 @@ def checkout(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python") and page not in ("gpu", "protocol")]
+    "page", [page for page in PAGES if blocks(page, "python") and page not in ("gpu", "protocol", "tutorial")]
 )
 def test_the_python_in_a_page_runs(checkout, page):
     assert len(run_python_in(page)) > 1
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page) and page != "protocol"])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands(page) and page not in ("protocol", "tutorial")]
+)
 def test_the_commands_in_a_page_run_in_small(checkout, run_arena, page):
     run_python_in(page)
     for words in commands(page):
@@ -169,3 +173,7 @@ def test_links_lead_to_files_and_headings(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page for page in PAGES if f"docs/{page}.md" not in readme] == ["README"]
+
+
+def test_the_readmes_first_bot_wins_four_in_five_against_random(checkout):
+    assert play_match("bot.py:Bot", "random", 200, workers=1).wins >= 160

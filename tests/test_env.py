@@ -223,3 +223,44 @@ def test_a_seed_fixes_an_episode_against_a_bot_that_draws_on_the_global_generato
         courses.append([env.step(0)[0]["observation"].tobytes() for _ in range(5)])
         assert np.random.random() == np.random.RandomState(learners_seed).random()
     assert courses[0] == courses[1]
+
+
+def test_against_an_opponent_every_row_is_the_learners_and_a_passer_loses_every_battle():
+    env = vector_env(8, opponent="greedy", rules=arena.load_rules(turn_limit=None))
+    _, info = env.reset(seed=1)
+    sides, ended = set(), []
+    while len(ended) < 20:
+        before = info["team"]
+        observations, rewards, done, _, info = env.step(np.zeros(8, int))
+        assert (info["team"] == before)[~done].all() and not rewards[~done].any()
+        view = env.batch.battle(0).view(info["team"][0])
+        assert all(np.array_equal(observations[key][0], values) for key, values in observe(view)[0].items())
+        sides.update(before.tolist())
+        ended += rewards[done].tolist()
+    assert sides == {0, 1} and set(ended) == {-1}
+
+
+def test_a_seed_fixes_a_vector_of_battles_against_a_bot_that_draws_on_the_global_generator():
+    class Wanderer:
+        def act(self, view):
+            return np.random.choice(view.legal_actions())
+
+    def course(seed):
+        env = vector_env(4, opponent=Wanderer, team=1, map=["maze", "classic"])
+        env.reset(seed=seed)
+        steps = [env.step(np.zeros(4, int)) for _ in range(40)]
+        assert all(step[-1]["team"].all() for step in steps)
+        return steps[-1][0]["observation"].tolist()
+
+    assert course(1) == course(1) != course(2)
+
+
+def test_each_battle_of_a_vector_draws_its_map_from_the_styles():
+    env, maps = vector_env(4, map="ruins"), set()
+    env.reset(seed=0)
+    for _ in range(4):
+        maps |= {frozenset(env.batch.battle(lane).walls) for lane in range(4)}
+        env.step(np.full(4, -1))
+    assert len(maps) > 12 and all(len(walls) >= 16 and walls == {(y, x) for x, y in walls} for walls in maps)
+    with pytest.raises(arena.DataError, match="fixed walls"):
+        vector_env(4, walls=[], map="ruins")

@@ -4,10 +4,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 import arena
 from arena.ai.champion.value import load_value_network
 from arena.ai.learning.samples import Pair, Sample, read_samples
+from arena.ai.mlp import NetworkBot
 from arena.league.match import play_match
 from arena.league.replay import Replay
 from arena.training import dataset, mlp, selfplay, value
@@ -110,3 +112,14 @@ def test_a_self_play_run_of_version_3_opens(tmp_path):
 def test_the_released_champions_weights_still_beat_tree():
     spec = f"champion:nodes=2000,weights={STORED / 'champion-v1.safetensors'}"
     assert play_match(spec, "tree", 100, seed=304, rules=arena.load_rules(ruleset="classic")).score > 0.65
+
+
+def test_a_network_bots_weights_of_version_1_play():
+    class Stored(NetworkBot):
+        inputs = {"turn": lambda view: view.turn / 50}
+        build = staticmethod(
+            lambda inputs: torch.nn.Sequential(torch.nn.Linear(inputs, 7), torch.nn.Sigmoid())
+        )
+
+    view = (battle := arena.new_battle(1)).view(battle.team_to_act)
+    assert Stored(weights=STORED / "module-v1.safetensors").act(view) in view.legal_actions()

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.ai.learning.samples import Pair, Sample, wanted_scores
+from arena.ai.mlp.matcher import NO_BEHAVIOUR
 from arena.engine.state.vocabulary import BEHAVIOUR_NAMES
 from arena.workers.sample_files import map_samples
-
-NO_BEHAVIOUR = "none"
 
 
 class Census(NamedTuple):

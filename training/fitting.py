@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arena.ai.mlp.perceptron import Perceptron  # first, since it names the extra if PyTorch is missing
+from arena.ai.mlp import perceptron  # noqa: F401 (first, since it names the extra if PyTorch is missing)
 
 # isort: split
 import safetensors.torch
@@ -62,10 +62,12 @@ def pick_device(name: str = "auto") -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def seeded_perceptron(seed: int, *shape: Any) -> Perceptron:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(derive_seed(seed, "weights"))
-        return Perceptron(*shape)
+@contextmanager
+def seeded(seed: int, *purpose: Any) -> Iterator[None]:
+    """PyTorch's own chance, which fresh weights and dropout draw on. It is put back afterwards."""
+    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if torch.cuda.is_initialized() else []):
+        torch.manual_seed(derive_seed(seed, *purpose))
+        yield
 
 
 @torch.no_grad()
@@ -96,7 +98,7 @@ def fit(
     )
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
-    batch_size = max(1, min(schedule.batch_size, len(training) // _MIN_BATCHES))
+    batch_size = min(schedule.batch_size, max(2, len(training) // _MIN_BATCHES))
     with _tuned_for(batch_size):
         while not _is_done(history, schedule):
             began = time.perf_counter()
@@ -104,14 +106,19 @@ def fit(
             shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
             total = torch.zeros((), device=device)
             batches = training[torch.randperm(len(training), generator=shuffler)].split(batch_size)
-            for step, rows in enumerate(batches):
-                share = min((step + 1) / _WARM_UP, 1 - step / len(batches)) if anneal else 1
-                optimiser.param_groups[0]["lr"] = rate * share
-                optimiser.zero_grad()
-                error = loss(rows)
-                error.backward()
-                optimiser.step()
-                total += error.detach() * len(rows)
+            if len(batches[-1]) == 1:  # which batch normalisation would refuse
+                batches = (*batches[:-2], torch.cat(batches[-2:]))
+            module.train()
+            with seeded(schedule.seed, "dropout", len(history)):
+                for step, rows in enumerate(batches):
+                    share = min((step + 1) / _WARM_UP, 1 - step / len(batches)) if anneal else 1
+                    optimiser.param_groups[0]["lr"] = rate * share
+                    optimiser.zero_grad()
+                    error = loss(rows)
+                    error.backward()
+                    optimiser.step()
+                    total += error.detach() * len(rows)
+            module.eval()
             training_loss = (
                 mean_loss(loss, training) if schedule.target_error else total.item() / len(training)
             )
@@ -124,7 +131,7 @@ def fit(
             if state:
                 state.save(module, optimiser, best, history, force=_is_done(history, schedule))
             on_epoch(history[-1])
-    module.load_state_dict(best)
+    module.eval().load_state_dict(best)
     return history
 
 
@@ -190,6 +197,10 @@ class SavedState:
         for index, moments in optimiser.state_dict()["state"].items():
             tensors |= {f"adam.{index}.{name}": values for name, values in moments.items()}
         header = {"version": STATE_VERSION, "run": self.run, "history": history}
+        # Safetensors refuses tied weights and strided ones.
+        tensors = {
+            name: values.clone(memory_format=torch.contiguous_format) for name, values in tensors.items()
+        }
         write_output(self.path, safetensors.torch.save(tensors, {"arena": json.dumps(header)}))
         self._saved_at = time.monotonic()
 
@@ -214,7 +225,8 @@ class SavedState:
         best.update({name: tensors[f"best.{name}"] for name in best})
         moments = {
             index: {name: tensors[f"adam.{index}.{name}"] for name in ("step", "exp_avg", "exp_avg_sq")}
-            for index in range(len(best))
+            for index in range(len(optimiser.param_groups[0]["params"]))
+            if f"adam.{index}.step" in tensors
         }
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         return [Epoch(*epoch) for epoch in header["history"]]

@@ -17,6 +17,7 @@ from arena.engine.battle import View
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
+from arena.files import FilePath
 from arena.league.conditions import Conditions
 from arena.league.match import play_battle
 from arena.league.players import Player, blaming, trusted
@@ -81,8 +82,8 @@ def _generate(job: _Job) -> tuple[bytes, int]:
         return pack(to_lines(itertools.islice(_lessons(job), job.count)), job.compressed), job.count
 
 
-def generate(
-    out: Path,
+def generate_samples(
+    out: FilePath,
     count: int,
     teacher: AgentChoice = "tree",
     student: AgentChoice | None = None,
@@ -92,6 +93,7 @@ def generate(
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
+    map: FilePath = "classic",
 ) -> int:
     """Append `count` of the teacher's choices. With a student, it plays and the teacher only labels.
 
@@ -103,7 +105,7 @@ def generate(
         player.make(0)  # so that a wrong name leaves no empty file
     if any(player.given is not None for player in players):
         workers, cluster = 1, None
-    conditions = Conditions.of(teams, rules)
+    conditions = Conditions.of(teams, rules, map)
     file = open_samples(out)
     may_repeat, count, added = seed is not None, plain(count), 0
     seed = secrets.randbits(63) if seed is None else plain(seed)

@@ -4,46 +4,57 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from arena.ai.registry import AgentChoice
+from arena.content.setups import Teams
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
+from arena.files import FilePath
 
 from . import cart, mlp
-from .dataset import Dataset, joined, load_dataset
-from .generation import generate
+from .dataset import load_dataset
+from .design import Design
+from .generation import generate_samples
 
 _RANDOM_BUILDS = 0.25  # so that the student can play teams other than the presets
 
 
 def imitate(
-    kind: str,
+    student: str | Design,
     out: Path,
     samples: int,
     rounds: int,
     teacher: str = "tree",
     seed: int = 0,
+    *,
+    rules: Rules | None = None,
+    teams: Teams = None,
+    map: FilePath = "classic",
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
-    rules: Rules | None = None,
 ) -> None:
-    """Train `kind` (mlp or cart) on `samples` labels in all, spread over `rounds`.
+    """Train "mlp", "cart" or a design on `samples` labels in all, spread over `rounds`.
 
     The teacher plays the first round. The student plays the others, since its own mistakes lead to positions
     that the teacher never meets (DAgger: Ross, Gordon and Bagnell, 2011).
     """
-    data: Dataset | None = None
+    design, count = student if isinstance(student, Design) else None, samples // rounds
+    built = int(count * _RANDOM_BUILDS)
+    shares = [(teams, count)] if teams else [("presets", count - built), ("random", built)]
+    player: AgentChoice | None = None
     with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "samples.jsonl.gz")
         for number in range(rounds):
             weights = out if number == rounds - 1 else Path(folder, f"{number}.safetensors")
-            student = f"{kind}:weights={Path(folder, f'{number - 1}.safetensors')}" if number else None
-            file, count = Path(folder, f"{number}.jsonl.gz"), samples // rounds
-            built = int(count * _RANDOM_BUILDS)
-            for teams, share in (("presets", count - built), ("random", built)):
-                round_seed = derive_seed(seed, number, teams)
-                generate(file, share, teacher, student, round_seed, teams, rules, workers, cluster, advance)
-            fresh = load_dataset([file], workers)
-            data = joined([data, fresh]) if data else fresh
-            if kind == "cart":
+            for chosen, share in shares:
+                round_seed = derive_seed(seed, number, str(chosen))
+                generate_samples(
+                    file, share, teacher, player, round_seed, chosen, rules, workers, cluster, advance, map
+                )
+            data = load_dataset([file], workers, design=design)
+            if student == "cart":
                 cart.train(data, weights, seed=seed)
+                player = f"cart:weights={weights}"
             else:
-                mlp.train(data, mlp.Settings(seed=seed)).save(weights, teacher=teacher, rounds=rounds)
+                trained = mlp.train(data, mlp.Settings(seed=seed), design=design)
+                player = trained.save(weights, teacher=teacher, rounds=rounds)

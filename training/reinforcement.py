@@ -1,6 +1,5 @@
 """Improving the perceptron by its own play, with the champion's network as critic."""
 
-import json
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,14 +12,16 @@ import numpy as np
 import torch
 
 from arena.ai.learning.network import Network
+from arena.ai.mlp.matcher import MAX_CLASSES
 from arena.ai.mlp.perceptron import Perceptron
 from arena.ai.mlp.practice import Lessons, Pupil
-from arena.api import new_battle
-from arena.content.rules import rules_from_text
+from arena.content.setups import Teams
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.records import Array
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.vocabulary import NONE
+from arena.files import FilePath
+from arena.league.conditions import Conditions
 from arena.workers.executor import run_jobs
 
 from .dataset import Dataset
@@ -34,18 +35,19 @@ _LEAST_SPREAD = 0.08
 
 
 class _Job(NamedTuple):
-    rules_text: str
+    conditions: list[Conditions]
     network: Network
     seed: int
     games: int
 
 
 def _practise(job: _Job) -> tuple[Lessons, int]:
-    """Half the games are against `tree`, and a quarter on random builds."""
-    rules, rng = rules_from_text(job.rules_text), random.Random(job.seed)
+    """Half the games are against `tree`."""
+    rng = random.Random(job.seed)
     pupil, parts = Pupil(job.network), []
     for _ in range(job.games):
-        battle = new_battle(rng.getrandbits(48), rng.choice(["random", None, None, None]), rules)
+        seed = rng.getrandbits(48)
+        battle = rng.choice(job.conditions).battle(seed)
         parts.append(pupil.practise(battle, rng.choice([0, 1, NONE, NONE]), rng.getrandbits(48)))
     return Lessons.joined(parts), job.games
 
@@ -63,7 +65,7 @@ def learn(network: Network, lessons: Lessons, schedule: Schedule, device: torch.
     standardised = inputs.sub_(mean).div_(spread).numpy()
     module = Perceptron.from_network(_rescaled(network, mean.numpy(), spread.numpy())).to(device)
     objective = Objective(module, Dataset(standardised, lessons.classes, lessons.counts, every, Counter()))
-    is_offered = objective.places < objective.counts[:, None]
+    is_offered = torch.arange(MAX_CLASSES, device=device) < objective.counts[:, None]
     worths = torch.from_numpy(lessons.worths).to(device).masked_fill(~is_offered, -torch.inf)
     regrets = (worths.amax(1, keepdim=True) - worths).clamp(max=_MOST_REGRET)
 
@@ -82,16 +84,24 @@ def reinforce(
     rounds: int,
     seed: int = 0,
     *,
+    teams: Teams = None,
+    map: FilePath = "classic",
     device: str = "auto",
     workers: int | None = None,
     cluster: str | None = None,
     advance: Callable[[int], object] = int,
 ) -> Iterator[Network]:
-    """The network after each round of so many games. The rate falls from one to the next."""
-    chosen, text = pick_device(device), json.dumps(rules.source)
+    """The network after each round of so many games. The rate falls from one to the next.
+
+    Without `teams`, a quarter of the games are on random builds and the rest on presets.
+    """
+    chosen = pick_device(device)
+    conditions = [
+        Conditions.of(one, rules, map) for one in ([teams] if teams else ["random", None, None, None])
+    ]
     for number in range(rounds):
         jobs = (
-            _Job(text, network, derive_seed(seed, number, first), min(_GAMES_PER_JOB, games - first))
+            _Job(conditions, network, derive_seed(seed, number, first), min(_GAMES_PER_JOB, games - first))
             for first in range(0, games, _GAMES_PER_JOB)
         )
         parts = []

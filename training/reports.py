@@ -1,12 +1,12 @@
-"""HTML reports on trained perceptrons."""
+"""HTML reports on trained networks."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from arena.league.report import Estimate, Html, interval_chart, join, line_chart, page, section, table
 from arena.league.tally import Z_95, Tally
 
+from .mlp import Trained
 from .studies import Trial
 
 
@@ -24,8 +24,18 @@ def _results(trials: Sequence[Trial]) -> Html:
         return Html()
     chart = interval_chart({label: _estimate(tally) for label, tally in played.items()}, marks=[0.5])
     rows = [(label, tally.wins, tally.draws, tally.losses) for label, tally in played.items()]
-    note = "Score on preset teams and fresh seeds, sides swapped, with a 95% interval. A draw counts a half."
+    note = f"Score on fresh seeds, sides swapped, with a 95% interval; {trials[0].conditions}. A draw counts a half."
     return section("Results in play", note, chart, table(("Match", "Wins", "Draws", "Losses"), rows))
+
+
+def _design(trained: Trained) -> dict[str, str]:
+    if not trained.design:
+        return {}
+    weights = sum(parameter.numel() for parameter in trained.module.parameters())
+    return {
+        "module": f"{trained.design.name}, {weights:,} weights",
+        "inputs": ", ".join(trained.design.sizes) or "none",
+    }
 
 
 def training_report(trial: Trial) -> str:
@@ -53,7 +63,7 @@ def training_report(trial: Trial) -> str:
             interval_chart(agreement),
         ),
         _results([trial]),
-        section("Settings", "", table(("Setting", "Value"), asdict(trained.settings).items())),
+        section("Settings", "", table(("Setting", "Value"), (trained.notes | _design(trained)).items())),
     )
 
 
@@ -65,14 +75,14 @@ def _trials(trials: Sequence[Trial]) -> Html:
             f"{sum(e.seconds for e in one.history):.1f}",
             f"{one.agreement['all'].share:.1%}",
         )
-        for label, one, _ in trials
+        for label, one, *_ in trials
     ]
     summary = section("Networks", "", table(("Network", "Epochs", "Seconds", "Agreement"), rows))
     return join([summary, _results(trials)])
 
 
 def sweep_report(trials: Sequence[Trial]) -> str:
-    losses = {label: list(enumerate((epoch.loss for epoch in one.history), 1)) for label, one, _ in trials}
+    losses = {label: list(enumerate((epoch.loss for epoch in one.history), 1)) for label, one, *_ in trials}
     note = "On held-out battles. The two kinds of loss are on different scales."
     return page(
         "Sweep over settings", _trials(trials), section("Loss", note, line_chart(losses, "epoch", "loss"))

@@ -20,12 +20,14 @@ from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.ai.search.evaluation import Weights
 from arena.checking import Model, check
+from arena.content.maps import MapChoice, resolve_map
 from arena.content.rules import default_rules, load_rules, rules_from_text
 from arena.content.rulesets import CLASSIC
+from arena.content.setups import Teams, resolve_teams
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
-from arena.files import LARGE, read_json, write_whole
+from arena.files import LARGE, FilePath, read_json, write_whole
 from arena.league.contest.ratings import rate
 from arena.league.report import Estimate, line_chart, page, section, table
 from arena.league.tally import Tally
@@ -61,6 +63,8 @@ class Progress(Model):
     version: Literal[3] = 3
     seed: int
     rulesets: Annotated[list[dict[str, Any]], Field(min_length=1)]
+    teams: Annotated[list[str | dict[str, Any] | None], Field(min_length=2, max_length=2)] | None = None
+    map: MapChoice | None = None
     generations: list[Generation] = []
 
     @model_validator(mode="before")
@@ -104,6 +108,8 @@ class Run:
     cluster: str | None = None
     advance: Callable[[int], object] = int
     rules: Rules | None = None  # by default the run's own, or for a new run both shipped rulesets
+    teams: Teams = None  # likewise, or all kinds
+    map: FilePath | None = None
 
     def __post_init__(self) -> None:
         self._file = self.folder / "progress.json"
@@ -122,9 +128,25 @@ class Run:
             raise DataError(
                 f"{self.folder}: this run has other rules; leave out --ruleset and --data to carry it on"
             )
+        self._choose_battles()
         self._tags = tag_names(*map(rules_from_text, self._rules_texts))
         self._device = pick_device(self.device)
         write_whole(self._file, self.progress.model_dump_json())
+
+    def _choose_battles(self) -> None:
+        asked: dict[str, Any] = {}
+        if self.teams:
+            asked["teams"], *_ = [
+                resolve_teams(self.teams, rules_from_text(text)) for text in self._rules_texts
+            ]
+        if self.map:
+            asked["map"] = resolve_map(self.map)
+        for name, value in asked.items():
+            if self._file.exists() and getattr(self.progress, name) != value:
+                raise DataError(
+                    f"{self.folder}: this run has its own {name}; leave out --{name} to carry it on"
+                )
+        self.progress = self.progress.model_copy(update=asked)
 
     def generations(self) -> Iterator[Generation]:
         """Without end. Each is on the disk before it is yielded."""
@@ -152,7 +174,8 @@ class Run:
 
     def _bouts(self, bouts: list[Bout]) -> list[Recording]:
         recordings = []
-        jobs = (job for bout in bouts for job in bout.jobs())
+        chosen = self.progress.model_dump(include={"teams", "map"})
+        jobs = (job for bout in bouts for job in bout._replace(**chosen).jobs())
         for played in run_jobs(play_bout, jobs, self.workers, self.cluster):
             recordings += played
             self.advance(len(played))

@@ -10,10 +10,11 @@ from arena.ai.champion.selfplay import Player, Recording, Table
 from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import ValueNetwork
 from arena.api import new_battle
+from arena.content.maps import MapChoice, walls_for
 from arena.content.rules import rules_from_text
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
-from arena.engine.terrain.maps import CLASSIC, STYLES, make_map
+from arena.engine.terrain.maps import CLASSIC, STYLES
 from arena.league.teams.changes import Hold, Workshop
 
 GAMES_PER_JOB = 50
@@ -27,7 +28,10 @@ _CHANGES, _OPENINGS = 60, 3
 
 
 class Bout(NamedTuple):
-    """Games between two players, each under one of the rules. Without `record`, only verdicts return."""
+    """Games between two players, each under one of the rules. Without `record`, only verdicts return.
+
+    `teams` and `map` are as in `Conditions`. Without them, each game draws its own.
+    """
 
     rules_texts: tuple[str, ...]
     first: Player
@@ -35,6 +39,8 @@ class Bout(NamedTuple):
     seed: int
     numbers: range
     record: bool = False
+    teams: Any = None
+    map: MapChoice | None = None
 
     def jobs(self) -> Iterator["Bout"]:
         starts = range(0, len(self.numbers), GAMES_PER_JOB)
@@ -51,9 +57,12 @@ def play_bout(bout: Bout) -> list[Recording]:
         seed = derive_seed(bout.seed, number if bout.record else number // 2)
         rng = random.Random(seed)
         rules = rng.choice(rulesets)
-        first, second = (searched(rules) if kind == _SEARCHED else kind for kind in _draw(rng, _TEAMS))
+        kinds = bout.teams or _draw(rng, _TEAMS)
+        first, second = (searched(rules) if kind == _SEARCHED else kind for kind in kinds)
         teams = rng.choice([(first, second), (second, first)])
-        battle = new_battle(seed, teams, rules, make_map(_draw(rng, _MAPS), seed))
+        battle = new_battle(
+            seed, teams, rules, walls_for(_draw(rng, _MAPS) if bout.map is None else bout.map, seed)
+        )
         epsilon, going_on = _EPSILON if bout.record else None, _draw(rng, _GOING_ON)
         played.append(table.play(battle, number % 2, derive_seed(seed, "play"), epsilon, going_on))
     return played

@@ -7,15 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.engine.rules.dice import derive_seed
-from arena.engine.state.rule_set import Rules
-from arena.league.match import play_match
 from arena.league.tally import Tally
 
 from .dataset import Dataset, split_by_battle
+from .design import Design
 from .mlp import Settings, Trained, train
+from .yardstick import Yardstick
 
-OPPONENTS = ("random", "greedy")
 _FEWEST = 125
 
 
@@ -23,6 +21,8 @@ class Trial(NamedTuple):
     label: str
     trained: Trained
     results: dict[str, Tally]
+    conditions: str
+    weights: Path | None = None
 
     def __str__(self) -> str:
         played = "".join(f"\n  against {name}: {tally}" for name, tally in self.results.items())
@@ -31,23 +31,19 @@ class Trial(NamedTuple):
         return f"{self.label}: {timing}, loss {min(e.loss for e in history):.4f}, agreement {agreement:.1%}{played}"
 
 
-def try_out(label: str, trained: Trained, games: int, rules: Rules) -> Trial:
-    """Play a network against the yardsticks, on seeds that no sample came from."""
+def try_out(label: str, trained: Trained, yardstick: Yardstick) -> Trial:
     with tempfile.TemporaryDirectory() as folder:
-        weights = Path(folder, "weights.safetensors")
-        trained.save(weights)
-        seed = derive_seed(trained.settings.seed, "trial")
-        teams = "presets" if rules.presets else "random"  # a replay of a mod carries none
-        results = {
-            name: play_match(f"mlp:weights={weights}", name, games, seed, teams, rules)
-            for name in OPPONENTS
-            if games
-        }
-    return Trial(label, trained, results)
+        results = yardstick.play(trained.save(Path(folder, "weights.safetensors")), trained.settings.seed)
+    return Trial(label, trained, results, str(yardstick))
 
 
 def sweep(
-    data: Dataset, base: Settings, grid: Mapping[str, Sequence[Any]], games: int, device: str
+    data: Dataset,
+    base: Settings,
+    grid: Mapping[str, Sequence[Any]],
+    yardstick: Yardstick,
+    device: str,
+    design: Design | None = None,
 ) -> Iterator[Trial]:
     """Every combination of the values in `grid`."""
     for values in itertools.product(*grid.values()):
@@ -57,11 +53,15 @@ def sweep(
             for name, value in changes.items()
         }
         label = ", ".join(f"{name} {value}" for name, value in shown.items() if len(grid[name]) > 1)
-        yield try_out(label or "as given", train(data, replace(base, **changes), device), games, data.rules)
+        trained = train(data, replace(base, **changes), device, design=design)
+        yield try_out(label or "as given", trained, yardstick.under(data.rules))
 
 
-def learning_curve(data: Dataset, settings: Settings, games: int, device: str) -> Iterator[Trial]:
+def learning_curve(
+    data: Dataset, settings: Settings, yardstick: Yardstick, device: str, design: Design | None = None
+) -> Iterator[Trial]:
     """Four times the samples at each step, up to all of them, with one validation set throughout."""
     available = len(split_by_battle(data.battles, settings.validation, settings.seed)[0])
     for count in [*(size for step in range(12) if (size := _FEWEST * 4**step) < available), available]:
-        yield try_out(f"{count:,} samples", train(data, settings, device, limit=count), games, data.rules)
+        trained = train(data, settings, device, limit=count, design=design)
+        yield try_out(f"{count:,} samples", trained, yardstick.under(data.rules))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .fitting import Schedule, fit, seeded_perceptron
+from .fitting import Schedule, fit, seeded
 
 # isort: split
 import numpy as np
@@ -117,8 +117,10 @@ class ValueModule(torch.nn.Module):
 
 
 def new_network(tags: tuple[str, ...], seed: int) -> ValueNetwork:
-    unit = seeded_perceptron(seed, UNIT_SIZES[:-1], FEATURE_COUNT + len(tags), UNIT_SIZES[-1])
-    head = seeded_perceptron(seed + 1, HEAD_SIZES, 2 * UNIT_SIZES[-1], VERDICTS)
+    with seeded(seed, "weights"):
+        unit = Perceptron(UNIT_SIZES[:-1], FEATURE_COUNT + len(tags), UNIT_SIZES[-1])
+    with seeded(seed + 1, "weights"):
+        head = Perceptron(HEAD_SIZES, 2 * UNIT_SIZES[-1], VERDICTS)
     # A tag that is seldom seen then does little.
     next(unit.parameters()).data[:, FEATURE_COUNT:] = 0
     return ValueNetwork(unit.to_network(), head.to_network(), tags)

@@ -2,6 +2,7 @@
 
 A bot's folder may also hold other bots, notes and results, which decide nothing. So a file counts if the bot's code
 names it, its folder or its ending, or if it ends as weights do. Code and settings that count are read for names too.
+An ending alone does not bring in a file that is plainly another bot's.
 """
 
 import functools
@@ -9,7 +10,7 @@ import hashlib
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from arena.outputs import is_generated
@@ -23,6 +24,7 @@ _ALWAYS_READ, _MOST_TEXT = 65_536, 1_000_000
 _TEXTS = {".py", ".json", ".toml", ".yaml", ".yml", ".ini", ".cfg"}
 _WEIGHTS = {".bin", ".ckpt", ".h5", ".joblib", ".npy", ".npz", ".onnx", ".pkl", ".pt", ".pth", ".safetensors"}
 _WORD, _QUOTED = re.compile(r"\w+"), re.compile(r"""["']([^"'\n]{1,200})["']""")
+_IS_BOT = re.compile(r"def act\(|^class \w+\([\w.]*(Bot|Agent|Search)\)", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t][^\n#]*", re.MULTILINE)
 
 
@@ -32,9 +34,9 @@ def fingerprint(starts: Iterable[Path]) -> dict[Path, str]:
         itertools.islice((file for start in starts for file in _files_in(start)), MAX_FILES)
     )
     unread = [file for file in found if file.suffix.lower() == ".py"]
-    homes = {file.parent for file in unread}
+    own = list(unread)
     for file in unread:
-        for named in _named_by(file, homes):
+        for named in _named_by(file, own):
             if named not in found and len(found) < MAX_FILES:
                 found[named] = None
                 unread += [named] * (named.suffix.lower() in _TEXTS)
@@ -61,12 +63,30 @@ def _read_digest(file: Path, *_stamp: int) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
-def _named_by(file: Path, homes: set[Path]) -> Iterator[Path]:
+def _text_of(file: Path) -> str:
     try:
         with file.open(errors="replace", encoding="utf-8-sig") as opened:
-            text = opened.read(_MOST_TEXT)
+            return opened.read(_MOST_TEXT)
     except OSError:
-        return
+        return ""
+
+
+def _owner(name: str) -> str:
+    """ada.py for ada.pt, and for ada.team.json."""
+    return name.partition(".")[0] + ".py"
+
+
+def _claims(entries: list[Path], own: Collection[Path]) -> set[str]:
+    """The other bots among these, and the files that they name in full."""
+    claims = {""}
+    for other in entries:
+        if other.suffix == ".py" and other not in own and _IS_BOT.search(text := _text_of(other)):
+            claims |= {other.name, *_QUOTED.findall(text)}
+    return claims
+
+
+def _named_by(file: Path, own: Collection[Path]) -> Iterator[Path]:
+    text, homes = _text_of(file), {one.parent for one in own}
     quoted = set(_QUOTED.findall(text))
     names = set(_WORD.findall(" ".join([*quoted, *_IMPORT.findall(text)]))) - {"arena"}
     # As in with_suffix(".json"), "*.dat" or f"{name}.dat"; a file that is named in full brings no others.
@@ -74,10 +94,15 @@ def _named_by(file: Path, homes: set[Path]) -> Iterator[Path]:
         found[1].lower() for one in quoted if (found := re.search(r"(?:^|[*}])(\.\w+)$", one))
     } | _WEIGHTS
     for folder in sorted({file.parent, *homes}):
-        for near in _entries(folder):
+        entries, claims = _entries(folder), None
+        for near in entries:
             is_module = near.suffix == ".py" or not near.suffix
-            if (near.stem in names and is_module) or near.name in quoted or near.suffix.lower() in endings:
+            if (near.stem in names and is_module) or near.name in quoted:
                 yield from _files_in(near)
+            elif near.suffix.lower() in endings:
+                claims = claims or _claims(entries, own)
+                if near.with_name(_owner(near.name)) in own or not {near.name, _owner(near.name)} & claims:
+                    yield from _files_in(near)
         for one in sorted(quoted):
             yield from _reached(folder, one)
 

@@ -22,6 +22,7 @@ from arena.numbers import plain
 AgentChoice: TypeAlias = FilePath | Agent | Callable[..., Agent]
 
 ENTRY_POINT_GROUP = "arena.agents"
+OWN_TEAM = "own_team"  # an option that any agent takes, and that only the referee reads
 _OPTION = re.compile(r"[:,]\s*([A-Za-z_]\w*)\s*=")
 
 
@@ -111,15 +112,10 @@ def agent_maker(spec: AgentChoice) -> Callable[[int], Agent]:
             )
         return lambda seed: _construct(spec, {}, None, seed, getattr(spec, "__name__", "the agent"))
     target, options = split_spec(os.fspath(spec))
-    place, _, name = target.rpartition(":")
-    if not (is_source(target) or is_source(place)):
-        maker = agent_class(target)
+    options.pop(OWN_TEAM, None)
+    maker, bot = find_class(target)
+    if bot is None:
         return lambda seed: _construct(maker, options, None, seed, target)
-    place, name = (target, "") if is_source(target) else (place, name)
-    if not Path(place).is_file():
-        raise AgentError(f"{place}: no such file")
-    bot: BotFile = _run(place, load_bot_file, Path(place))
-    maker = _named(bot.module, name, place) if name else _evident_agent(bot, place)
 
     def make(seed: int) -> Agent:
         with bot:
@@ -128,6 +124,22 @@ def agent_maker(spec: AgentChoice) -> Callable[[int], Agent]:
         return agent
 
     return make
+
+
+def find_class(target: str) -> tuple[Callable[..., Any], BotFile | None]:
+    """The class that a spec without options names, and its file as loaded, if it is named by one."""
+    place, _, name = target.rpartition(":")
+    if not (is_source(target) or is_source(place)):
+        return agent_class(target), None
+    place, name = (target, "") if is_source(target) else (place, name)
+    if not Path(place).is_file():
+        raise AgentError(f"{place}: no such file")
+    bot: BotFile = _run(place, load_bot_file, Path(place))
+    return _named(bot.module, name, place) if name else _evident_agent(bot, place), bot
+
+
+def with_options(spec: str, **options: object) -> str:
+    return spec + "".join(f":{name}={value}" for name, value in options.items())
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:

@@ -15,11 +15,10 @@ Cluster = Annotated[
 ]
 Device = Annotated[str, typer.Option(help="cpu, cuda, or auto for CUDA when there is one.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-TeamsOption = Annotated[
-    str,
-    typer.Option(
-        "--teams", help="presets, random, a preset's id or a team file; or two, with a comma between."
-    ),
+TEAMS = "presets, random, a preset's id or a team file; or two, with a comma between."
+TeamsOption = Annotated[str, typer.Option("--teams", help=TEAMS)]
+OwnTeams = Annotated[
+    str | None, typer.Option("--teams", help=f"{TEAMS} [default: a bot's own team, or else a preset]")
 ]
 Data = Annotated[
     Path | None, typer.Option("--data", help="A modded abilities.json, or a folder of data files.")

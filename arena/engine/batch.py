@@ -24,7 +24,7 @@ from arena.jit.threads import in_threads
 
 # Below this, waking a thread costs more than it saves.
 _BATTLES_PER_THREAD = 512
-RESTART = -1
+RESTART, STAY = -1, -2  # in place of an id
 _NO_IDS = np.empty(0, np.int64)
 
 
@@ -56,13 +56,13 @@ def step_lane(
 ) -> Uses:
     """Play one action, start a new battle if that ends this one, and list what is legal next."""
     battle = battles[index]
-    if number != RESTART:
+    if number >= 0:
         team = battle.active // TEAM_SIZE
         play(battle, tables, work, lane.codes[number])
         lane.done = battle.reason != ONGOING
         lane.winner = battle.winner
         lane.reward = 0.0 if battle.winner == NONE else 1.0 if battle.winner == team else -1.0
-    if number == RESTART or lane.done:
+    if number == RESTART or (number >= 0 and lane.done):
         deal(battles, index, tables, setup, seed, lane.episode << 32 | index)
         lane.episode += 1
     lane.to_act = battle.active // TEAM_SIZE

@@ -1,9 +1,10 @@
 """What battles are fought under: the rules, the teams and the map."""
 
+import functools
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from arena.api import new_battle
@@ -12,8 +13,12 @@ from arena.content.maps import MapChoice, resolve_map, walls_for
 from arena.content.rules import default_rules, load_rules, rules_from_text
 from arena.content.rulesets import DEFAULT
 from arena.content.setups import Teams, resolve_teams
+from arena.content.teams import loadouts
 from arena.engine.battle import Battle
+from arena.engine.rules.dice import derive_seed
 from arena.engine.state.rule_set import Rules
+from arena.engine.state.vocabulary import TEAM_SIZE
+from arena.engine.terrain.maps import CLASSIC
 from arena.errors import DataError
 from arena.files import FilePath
 
@@ -42,6 +47,45 @@ class Conditions:
 
     def battle(self, seed: int) -> Battle:
         return new_battle(seed, self.teams, self.rules, walls_for(self.map, seed))
+
+    @property
+    def sides(self) -> list[Any]:
+        return list(self.teams) if isinstance(self.teams, list | tuple) else [self.teams] * 2
+
+    def bringing(self, own: Sequence[Any], seed: int) -> "Conditions":
+        """With each side's own team, if it has one, in the place of a preset by lot."""
+        if not any(own):
+            return self
+        # By the seed alone, so that a bot without a team has the same preset on either side.
+        presets: list[Any] = list(self.rules.presets.values()) or [None]
+        drawn = presets[derive_seed(seed, "preset") % len(presets)]
+        return replace(
+            self, teams=[given or brought or drawn for given, brought in zip(self.sides, own, strict=True)]
+        )
+
+    def team_names(self, seed: int) -> list[str]:
+        """Of the battle with this seed, by side."""
+        rules, sides = self.rules, self.sides
+        if None in sides:
+            # Only the classic map draws on the dice that pick the presets, and any other takes long to make.
+            units = new_battle(seed, self.teams, rules, None if self.map == CLASSIC else []).units
+            builds = [
+                (unit.role, *unit.attributes.values(), *(row for row, _ in unit.slots())) for unit in units
+            ]
+            dealt = (tuple(builds[:TEAM_SIZE]), tuple(builds[TEAM_SIZE:]))
+            sides = [side or _presets_by_builds(rules)[team] for side, team in zip(sides, dealt, strict=True)]
+        return [side if isinstance(side, str) else side["name"] for side in sides]
+
+
+@functools.lru_cache(maxsize=16)
+def _presets_by_builds(rules: Rules) -> dict[Any, dict[str, Any]]:
+    return {
+        tuple(
+            (rules.role_ids[role], *figures, *rows[:count])
+            for role, figures, count, rows in loadouts(team, rules)
+        ): team
+        for team in rules.presets.values()
+    }
 
 
 class Variation(Model):

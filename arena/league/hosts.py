@@ -5,11 +5,12 @@ import contextlib
 import os
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from arena.league.players import Player
-from arena.workers.forfeit import Forfeit, ForfeitError
+from arena.workers.forfeit import ForfeitError
+from arena.workers.isolation.bot import BotProcess
 from arena.workers.isolation.link import Nursery
-from arena.workers.isolation.process import BotProcess
 
 MAX_IDLE_HOSTS = 32
 
@@ -18,7 +19,7 @@ class Hosts:
     """Keeps bots loaded between games, since importing one can take seconds."""
 
     def __init__(self) -> None:
-        self._unloadable: dict[str, Forfeit] = {}
+        self._unloadable: dict[str, tuple[Any, ...]] = {}
         self.forget()
 
     def forget(self) -> None:
@@ -55,14 +56,14 @@ class Hosts:
     def _load(self, player: Player) -> BotProcess:
         assert player.limits
         if player.entry in self._unloadable:
-            raise ForfeitError(self._unloadable[player.entry])
+            raise ForfeitError(*self._unloadable[player.entry])
         player.check_files()
         bot = BotProcess(self._nursery.ask, player.limits)
         try:
             bot.load(player.spec)
         except ForfeitError as error:
             bot.close()
-            self._unloadable[player.entry] = error.args[0]
+            self._unloadable[player.entry] = error.args
             raise
         return bot
 

@@ -59,7 +59,7 @@ class Thinking(NamedTuple):
 
 
 class Game(NamedTuple):
-    """`side` is the team that the first player had. `thinking` and `forfeits` run first player, second player."""
+    """`side` is the team that the first player had. The last three run first player, second player."""
 
     number: int
     side: int
@@ -68,6 +68,7 @@ class Game(NamedTuple):
     codes: bytes
     thinking: tuple[Thinking, ...]
     forfeits: tuple[Forfeit | None, ...]
+    prints: tuple[str, ...] = ("", "")  # of bots in processes of their own
 
     @property
     def points(self) -> float:
@@ -99,8 +100,16 @@ class Pairing:
     def battle_seed(self, number: int) -> int:
         return derive_seed(self.seed, "battle", number // 2)
 
+    def _conditions(self, number: int) -> Conditions:
+        own = [player.team and player.team.under(self.conditions.rules) for player in self.players]
+        return self.conditions.bringing(own[:: -1 if number % 2 else 1], self.battle_seed(number))
+
     def battle(self, number: int) -> Battle:
-        return self.conditions.battle(self.battle_seed(number))
+        return self._conditions(number).battle(self.battle_seed(number))
+
+    def team_names(self, number: int) -> list[str]:
+        """The first player's, then the second's."""
+        return self._conditions(number).team_names(self.battle_seed(number))[:: -1 if number % 2 else 1]
 
     def replay(self, game: Game) -> Replay:
         rules, start = self.conditions.rules, self.battle(game.number).position()
@@ -134,8 +143,8 @@ class Pairing:
             result = Result(1 - failed[0] if len(failed) == 1 else None, "forfeit")
         seats = [seats[side], seats[1 - side]]
         thinking = tuple(Thinking(len(one.times), sum(one.times), max(one.times, default=0)) for one in seats)
-        forfeits = tuple(seat.forfeit for seat in seats)
-        return Game(number, side, result, battle.turn, codes.tobytes(), thinking, forfeits), battle
+        forfeits, prints = zip(*((seat.forfeit, seat.printed) for seat in seats), strict=True)
+        return Game(number, side, result, battle.turn, codes.tobytes(), thinking, forfeits, prints), battle
 
     def raise_forfeits(self, game: Game) -> None:
         for player, forfeit in zip(self.players, game.forfeits, strict=True):
@@ -151,15 +160,17 @@ class _Seat:
         self._player, self._seed = player, seed
         self.times: list[float] = []
         self.forfeit: Forfeit | None = None
+        self.printed = ""
 
     def sit(self, table: ExitStack, rules_text: str) -> None:
         player, seed = self._player, self._seed
         self._agent: Agent
         if player.limits:
             try:
-                self._agent = table.enter_context(hosts.seat(player, seed, rules_text))
+                self._agent = bot = table.enter_context(hosts.seat(player, seed, rules_text))
+                table.callback(lambda: setattr(self, "printed", bot.printed()))
             except ForfeitError as error:
-                self.forfeit = error.args[0]
+                self.forfeit, self.printed = error.args
             return
         try:
             if not is_shipped(player.spec):
@@ -205,6 +216,20 @@ def games_per_job(games: int) -> int:
     return 2 * max(1, min(10, games // 64))
 
 
+def pairing_of(
+    first: AgentChoice,
+    second: AgentChoice,
+    seed: int = 0,
+    teams: Teams = None,
+    rules: Rules | None = None,
+    map: FilePath = "classic",
+    on_cluster: bool = False,
+) -> Pairing:
+    """Of two trusted agents. Without `teams`, each may bring its own."""
+    players = trusted(first, on_cluster, teams is None), trusted(second, on_cluster, teams is None)
+    return Pairing(players, Conditions.of(teams, rules, map), seed)
+
+
 def play_match(
     first: AgentChoice,
     second: AgentChoice,
@@ -225,9 +250,8 @@ def play_match(
     games, seed = plain(games), plain(seed)
     if games < 1:
         raise DataError(f"a match needs at least 1 game, not {games}")
-    players = trusted(first, bool(cluster)), trusted(second, bool(cluster))
-    workers = 1 if any(player.given is not None for player in players) else workers
-    pairing, size = Pairing(players, Conditions.of(teams, rules, map), seed), games_per_job(games)
+    pairing, size = pairing_of(first, second, seed, teams, rules, map, bool(cluster)), games_per_job(games)
+    workers = 1 if any(player.given is not None for player in pairing.players) else workers
     jobs = (Job(pairing, range(games)[start:][:size]) for start in range(0, games, size))
     points = []
     if replays:

@@ -18,6 +18,7 @@ from arena.ai.agent import Agent
 from arena.ai.fingerprint import fingerprint
 from arena.ai.registry import (
     AGENTS,
+    OWN_TEAM,
     AgentChoice,
     agent_maker,
     installed_agents,
@@ -27,6 +28,7 @@ from arena.ai.registry import (
 )
 from arena.checking import as_id, known
 from arena.errors import ArenaError, DataError
+from arena.league.own_teams import OwnTeam, team_beside
 from arena.league.submissions import Entrant, find_bots
 from arena.workers.executor import WorkerError
 from arena.workers.forfeit import BotError, Forfeit, printable
@@ -47,6 +49,7 @@ class Player:
     limits: Limits | None = None
     files: tuple[tuple[str, str], ...] = ()
     given: Any = field(default=None, compare=False)
+    team: OwnTeam | None = None
     machine: str = field(default_factory=platform.node, compare=False)
     # One load of a bot serves a whole run and no other, whatever is edited meanwhile.
     entry: str = field(default_factory=secrets.token_hex)
@@ -123,8 +126,13 @@ def shipped_files(spec: str) -> list[Path]:
     return [file for name in names for file in DATA.glob(f"{name}.*")]
 
 
-def player_of(choice: AgentChoice, limits: Limits | None = None, name: str | None = None) -> Player:
-    """Its paths are made absolute, since another process has another working folder. None of its code runs here."""
+def player_of(
+    choice: AgentChoice, limits: Limits | None = None, name: str | None = None, team: Path | bool = True
+) -> Player:
+    """Its paths are made absolute, since another process has another working folder. None of its code runs here.
+
+    `team` is the file of the team that it brings, or else whether to look for one.
+    """
     if not isinstance(choice, str | os.PathLike):
         title = getattr(choice, "__name__", type(choice).__name__)
         if limits:
@@ -133,6 +141,8 @@ def player_of(choice: AgentChoice, limits: Limits | None = None, name: str | Non
     spec = os.fspath(choice)
     target, options = split_spec(spec)
     file, class_name = _file_and_rest(target)
+    named = options.pop(OWN_TEAM, None)
+    brought = team if team is not True else named or (file and team_beside(file))
     if file:
         if not file.is_file():
             raise DataError(f"{file}: no such file")
@@ -146,22 +156,25 @@ def player_of(choice: AgentChoice, limits: Limits | None = None, name: str | Non
     whole = f"{target}:{settings}" if settings else target
     code = [file.resolve()] if file else [] if is_shipped(spec) else _module_files(target)
     digests = fingerprint([*code, *_option_files(whole)])
-    return Player(name or spec, whole, limits, tuple((str(path), digest) for path, digest in digests.items()))
+    files = tuple((str(path), digest) for path, digest in digests.items())
+    return Player(name or spec, whole, limits, files, team=OwnTeam.read(brought) if brought else None)
 
 
-def enter(entries: Sequence[str | Entrant], limits: Limits) -> list[Player]:
+def enter(entries: Sequence[str | Entrant], limits: Limits, own_teams: bool = True) -> list[Player]:
     """The players for these specs and folders. All but the shipped agents are isolated."""
     entrants = find_bots(entries).entrants
-    short = [name or _short_name(spec) for spec, name in entrants]
+    short = [name or short_name(spec) for spec, name, _ in entrants]
     names = [
         printable(name if short.count(name) == 1 else spec, 200).replace("\n", " ")
-        for (spec, _), name in zip(entrants, short, strict=True)
+        for (spec, *_), name in zip(entrants, short, strict=True)
     ]
     players = []
-    for (spec, _), name in zip(entrants, numbered(names), strict=True):
+    for (spec, _, team), name in zip(entrants, numbered(names), strict=True):
         if is_shipped(spec):
             make_agent(spec)  # a wrong option is the organiser's mistake, not a forfeit
-        players.append(player_of(spec, None if is_shipped(spec) else limits, name))
+        players.append(
+            player_of(spec, None if is_shipped(spec) else limits, name, own_teams and (team or True))
+        )
     return players
 
 
@@ -175,18 +188,19 @@ def numbered(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def _short_name(spec: str) -> str:
+def short_name(spec: str) -> str:
     file, rest = _file_and_rest(spec)
     if not file:
         return rest
     return (file.absolute().parent.name if file.name.lower() == "bot.py" else file.stem) + rest
 
 
-def trusted(choice: AgentChoice, on_cluster: bool = False) -> Player:
+def trusted(choice: AgentChoice, on_cluster: bool = False, own_team: bool = False) -> Player:
     """A player with no limits, in the referee's process. On a cluster an outside bot gets a process of its own,
     since the workers outlive a run and would keep any module that it imports from elsewhere as it was."""
     is_outside = not (isinstance(choice, str) and is_shipped(choice))
-    return player_of(choice, Limits(math.inf, math.inf, math.inf) if on_cluster and is_outside else None)
+    limits = Limits(math.inf, math.inf, math.inf) if on_cluster and is_outside else None
+    return player_of(choice, limits, team=own_team)
 
 
 @contextmanager

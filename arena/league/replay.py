@@ -11,7 +11,7 @@ from arena.checking import AnyCase, Model, at, check
 from arena.content.positions import battle_from_json
 from arena.content.rules import rules_around, rules_needed
 from arena.engine.actions import Action
-from arena.engine.battle import Battle
+from arena.engine.battle import Battle, View
 from arena.engine.log import Events
 from arena.engine.refusals import IllegalActionError
 from arena.engine.standing import Result
@@ -69,6 +69,19 @@ class Replay:
         for action in self.actions:
             events = battle.play(action)
             yield action, events, battle.copy()
+
+    def decision(self, step: int) -> tuple[View, list[View]]:
+        """What the team to act sees after so many actions, and what it saw at each of its earlier decisions."""
+        if not 0 <= step <= len(self.actions):
+            raise DataError(f"step must be from 0 to {len(self.actions)}, not {step}")
+        if (then := self.battle(step)).result:
+            raise DataError(f"there is nothing to decide: after {step} actions, {then.result}")
+        battle, team, earlier = self.battle(), then.team_to_act, []
+        for action in self.actions[:step]:
+            if battle.team_to_act == team:
+                earlier.append(battle.view(team))
+            battle.play(action)
+        return then.view(team), earlier
 
     def _repr_html_(self) -> str:
         """In a frame of its own, so that the replays of one notebook do not share their controls."""

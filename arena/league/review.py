@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from arena.ai.champion.analyst import Analyst
 from arena.engine.actions import Action
+from arena.engine.battle import View
 from arena.league.replay import Replay
 
 MISTAKES = 3
@@ -43,6 +44,13 @@ class Review(NamedTuple):
         }
 
 
+def weigh(analyst: Analyst, view: View, played: Action) -> tuple[Action, float]:
+    """The champion's choice, and the expected score that `played` gives up beside it: 0 if too little to tell."""
+    better = analyst.advice(view)
+    loss = 0 if better == played else analyst.outlook(view, better) - analyst.outlook(view, played)
+    return better, loss if loss > _NOTICEABLE else 0.0
+
+
 def review(replay: Replay, team: int) -> Review:
     """At most one mistake a turn is listed, costliest first. Only the first MAX_DECISIONS choices are weighed."""
     analyst, battle = Analyst(), replay.battle()
@@ -52,9 +60,8 @@ def review(replay: Replay, team: int) -> Review:
     for step, played in enumerate(replay.actions):
         view, turn = battle.view(team), battle.turn
         if len(view.legal_actions()) > 1 and (decisions := decisions + 1) <= MAX_DECISIONS:
-            better = analyst.advice(view)
-            loss = 0 if better == played else analyst.outlook(view, better) - analyst.outlook(view, played)
-            if loss > (worst[turn].loss if turn in worst else _NOTICEABLE):
+            better, loss = weigh(analyst, view, played)
+            if loss > (worst[turn].loss if turn in worst else 0):
                 worst[turn] = Mistake(step, turn, played, better, loss)
         battle.play(played)
         if battle.turn != turn or battle.result:

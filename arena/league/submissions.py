@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from arena.ai.registry import AGENTS, is_source
 from arena.checking import as_id
+from arena.engine.state.rule_set import Rules
 from arena.errors import DataError
+from arena.league.own_teams import OwnTeam, team_beside
 from arena.outputs import is_generated
+from arena.workers.forfeit import without_paths
 
 _DEEPEST = 4  # folders inside a submission's own
 _IMPORTS = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w, ]+?)(?: import\b|[^\w, ]|$)", re.MULTILINE)
@@ -22,15 +25,28 @@ _NOT_CODE = {
 
 
 class Entrant(NamedTuple):
-    """`name` is its submission's, if it came from a folder of its own."""
+    """`name` is its submission's, if it came from a folder of its own. `team` is a file handed in with it."""
 
     spec: str
     name: str | None = None
+    team: Path | None = None
 
 
 class Submissions(NamedTuple):
     entrants: list[Entrant]
     left_out: dict[str, str]
+
+    def allowed_by(self, rulesets: Sequence[Rules]) -> "Submissions":
+        """Without those whose teams break any of these rules. One of them need not hold up a whole class."""
+        allowed = Submissions([], dict(self.left_out))
+        for entrant in self.entrants:
+            try:
+                for rules in rulesets if entrant.team else ():
+                    OwnTeam.read(entrant.team or "").under(rules)
+                allowed.entrants.append(entrant)
+            except DataError as error:
+                allowed.left_out[entrant.name or Path(entrant.spec).stem] = without_paths(str(error))
+        return allowed
 
 
 def find_bots(entries: Sequence[str | Entrant]) -> Submissions:
@@ -74,13 +90,17 @@ def _unfolded(folder: Path) -> Submissions:
     for path in inside:
         if path in texts:
             found.entrants.extend(
-                [Entrant(str(path))] * ("def act(" in texts[path] or path.stem not in imported)
+                [Entrant(str(path), None, team_beside(path))]
+                * ("def act(" in texts[path] or path.stem not in imported)
             )
         elif not path.is_dir():
             found.left_out.update(zip([path.name], _reasons([path]), strict=False))
         elif (path.name not in imported and path.name != "runs") or (path / "bot.py").exists():
             files, reason = _handed_in(path)
-            found.entrants.extend(Entrant(str(file), _name(path, file, len(files))) for file in files)
+            found.entrants.extend(
+                Entrant(str(file), _name(path, file, len(files)), team_beside(file, len(files) == 1))
+                for file in files
+            )
             found.left_out.update({} if files else {path.name: reason})
     return found
 

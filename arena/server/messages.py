@@ -181,6 +181,14 @@ class CreateInvite(WithMap, WithTeam):
     pass
 
 
+class JoinQueue(WithTeam):
+    with_bots: bool = Field(False, description="For a person: a bot's account will do as an opponent too.")
+
+
+class Challenge(WithMap, WithTeam):
+    name: Name = Field(description="One of the lobby's `bots`.")
+
+
 class BotChoice(WithTeam):
     agent: Annotated[str, Field(max_length=64)] | None = Field(None, description="A name from `bots:list`.")
     settings: dict[str, bool | int | float | Annotated[str, Field(max_length=64)]] = Field(
@@ -248,6 +256,10 @@ class Mute(Message):
 class Page(Message):
     limit: int = Field(20, ge=1, le=100, description="Up to 100.")
     offset: int = Field(0, ge=0, le=100_000)
+
+
+class Ranking(Page):
+    bots: bool = Field(False, description="The board of bots' accounts, in place of the people's.")
 
 
 class History(Page):

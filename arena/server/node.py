@@ -20,9 +20,10 @@ from arena.server import handlers, hooks, metrics, signin, thinking
 from arena.server.background import Background, logged
 from arena.server.bots import Bots
 from arena.server.browser import studies
-from arena.server.browser.study import RATED_MATCHES
+from arena.server.browser.study import HOSTED, RATED_MATCHES
 from arena.server.connection import Connection
 from arena.server.door import PROXIES, Door, is_loopback
+from arena.server.hosted import hosted_bots
 from arena.server.messages import MAX_FRAME, parse
 from arena.server.referee import Referee
 from arena.server.refusals import Code, RefusedError
@@ -30,6 +31,7 @@ from arena.server.sessions import Session, Sessions
 from arena.server.settings import Settings
 from arena.server.store import (
     accounts,
+    challenges,
     connect,
     hints,
     matches,
@@ -42,7 +44,7 @@ from arena.server.store import (
 )
 from arena.server.store.database import Database, P, T
 from arena.server.transport import Transport
-from arena.server.workers import WORKERS, Workers
+from arena.server.workers import WORKERS, Workers, in_thread
 
 NOTICE_POLL_SECONDS = 1.0
 
@@ -66,7 +68,8 @@ class Node:
         self.db = Database(url, self.id, self._news.set)
         self.sessions = Sessions()
         self.workers = Workers(settings.bot_threads)
-        self.bots = Bots(self.workers, self.sessions, settings.bot_seconds)
+        hosted = hosted_bots(settings.bot, rules, settings.bot_seconds)
+        self.bots = Bots(self.workers, self.sessions, settings.bot_seconds, hosted)
         self.background = Background()
         self.referee = Referee(self.db, self.sessions, self.bots, self.background, settings, rules)
         self.started_at, self.last_beat = time.time(), 0.0
@@ -78,6 +81,7 @@ class Node:
         self.app = web.Application(client_max_size=MAX_FRAME, middlewares=[self._door.admit])
         self.app[NODE], self.app[PROXIES] = self, settings.trusted_proxies
         self.app[WORKERS], self.app[RATED_MATCHES] = self.workers, self._rated_matches
+        self.app[HOSTED] = hosted
         self.transport = Transport(self, settings, self.app)
         for module in load_handlers():
             self.app.add_routes(getattr(module, "routes", []))
@@ -88,6 +92,8 @@ class Node:
 
     async def start(self) -> int:
         """Begin serving, and return the port."""
+        for bot in self.bots.hosted.values():
+            await in_thread(bot.load)
         await self.db.write(matches.save_rules, self.rules)
         await self.beat()
         if not connect.is_sqlite(self.db.url):
@@ -111,7 +117,9 @@ class Node:
         await asyncio.sleep(0.05)
         await self.transport.close_all()
         await self._runner.cleanup()
-        await self.workers.close()
+        await asyncio.gather(
+            self.workers.close(), *(in_thread(bot.close) for bot in self.bots.hosted.values())
+        )
 
     def expect_thinking(self) -> None:
         """At the first sign that someone will want a bot, load what workers need, so that they start ready."""
@@ -142,6 +150,7 @@ class Node:
 
         def run(db: Db) -> T:
             queue.drop_absent(db, self.id, self.sessions.is_searching)
+            challenges.drop_absent(db, self.id, self.sessions.is_listening)
             return job(db, *args, **kwargs)
 
         return self.db.write(run)
@@ -246,7 +255,7 @@ class Node:
     def _note_presence(self, session: Session) -> None:
         """Asked for at once, so that it is written before anything that a client asks for next."""
         if not self.background.stopping.is_set():
-            write = self.write_for_present if session.queued else self.db.write
+            write = self.write_for_present if session.queued or session.listening else self.db.write
             noted = write(presence.record, self.id, self.sessions.by_user, session.user_id)
             self.background.spawn(asyncio.wait_for(noted, None))
 

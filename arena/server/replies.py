@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
-Kind = Literal["queue", "bot", "friend", "exhibition"]
+Kind = Literal["queue", "bot", "friend", "challenge", "exhibition"]
 
 
 class Reply(BaseModel):
@@ -139,6 +139,7 @@ class Agent(Reply):
     name: str
     summary: str
     settings: Json = Field(description="A JSON Schema.")
+    hosted: bool = Field(description="It is the host's own, and not shipped with Arena.")
 
 
 class Bots(Reply):
@@ -160,10 +161,15 @@ class Waiting(Player):
     since: float
 
 
+class Listener(Player):
+    match: str | None = Field(description="The match that keeps it busy.")
+
+
 class Lobby(Reply):
     online: int
     queue: list[Waiting] = Field(description="The 50 who have waited longest.")
     matches: list[MatchSummary] = Field(description="The 30 newest under way.")
+    bots: list[Listener] = Field(description="The 50 best bots' accounts that take challenges.")
     bot_after: float = Field(description="Seconds in the queue before a bot steps in.")
     revision: int = Field(description="It changes when a rating or a name has, or an account has gone.")
 

@@ -15,6 +15,7 @@ class Session:
     token: str
     watching: str | None = None
     queued: bool = False
+    listening: bool = False
 
     def end(self, reason: str) -> None:
         tell([self], "session:ended", {"reason": reason})
@@ -47,6 +48,9 @@ class Sessions:
 
     def is_searching(self, user_id: str) -> bool:
         return any(session.queued and not session.connection.closed for session in self.of(user_id))
+
+    def is_listening(self, user_id: str) -> bool:
+        return any(session.listening and not session.connection.closed for session in self.of(user_id))
 
     def watch(self, session: Session, match_id: str | None) -> None:
         """A session watches one match at most."""

@@ -13,6 +13,11 @@ def _split(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _entries(value: Any) -> Any:
+    """A spec may hold commas and spaces."""
+    return [entry for entry in value.split(";") if entry.strip()] if isinstance(value, str) else value
+
+
 def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
@@ -27,6 +32,7 @@ class Settings(BaseSettings):
     ruleset: str = "arena"
     turn_seconds: float = Field(90, gt=0)
     missed_turns: int = Field(3, ge=1)
+    bot: Annotated[list[str], NoDecode, BeforeValidator(_entries)] = []
     bot_after: float = Field(15, ge=0)
     bot_seconds: float = Field(5, gt=0)
     bot_threads: int = Field(2, ge=1)
@@ -47,7 +53,7 @@ class Settings(BaseSettings):
 def load_settings(**flags: Any) -> Settings:
     """Flags that were given win over the environment."""
     try:
-        return Settings(**{name: value for name, value in flags.items() if value is not None})
+        return Settings(**{name: value for name, value in flags.items() if value not in (None, (), [])})
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])

@@ -31,8 +31,8 @@ LAST_CHANCE_SECONDS = 0.2
 HALF_LIFE_SECONDS = 10  # of the time that counts against whoever used it
 MAX_WAITING, MAX_PER_ADDRESS = 64, 4  # studies in one lane, which each hold their upload
 
-_nursery = Nursery()
-atexit.register(_nursery.close)
+nursery = Nursery()
+atexit.register(nursery.close)
 
 log = logging.getLogger(__name__)
 
@@ -79,8 +79,8 @@ class Workers:
     def __init__(self, places: int) -> None:
         """`places` is how many may work at once in each lane. No process starts until one is needed."""
         self._places = places
-        self._waiting: dict[Lane, dict[asyncio.Future[None], Asker]] = {lane: {} for lane in Lane}
-        self._running: dict[Lane, list[Asker]] = {lane: [] for lane in Lane}
+        self._waiting: dict[str, dict[asyncio.Future[None], Asker]] = {lane: {} for lane in Lane}
+        self._running: dict[str, list[Asker]] = {lane: [] for lane in Lane}
         self._used: dict[Asker | str, float] = {}
         self._charged_at = time.monotonic()
         self._idle: dict[WorkerProcess, asyncio.TimerHandle] = {}
@@ -90,20 +90,21 @@ class Workers:
         self, lane: Lane, asker: Asker, work: Callable[[], T], seconds: float, lessons: Sequence[Lesson] = ()
     ) -> T:
         """`work` must pickle. Its process is ended after `seconds`, or when this call is cancelled."""
-        await self._take_place(lane, asker)
-        started, unwanted_at = time.monotonic(), math.inf
-        worker = next(reversed(self._idle), None)
-        if worker:
-            self._idle.pop(worker).cancel()
+        worker: WorkerProcess | None = None
 
-        def attempt() -> T:
+        def take_worker() -> None:
+            nonlocal worker
+            if worker := next(reversed(self._idle), None):
+                self._idle.pop(worker).cancel()
+
+        def attempt(is_wanted: Callable[[], bool]) -> T:
             nonlocal worker
             if worker and not worker.is_running:
                 worker.close()
                 worker = None
-            worker = worker or WorkerProcess(_nursery)
+            worker = worker or WorkerProcess(nursery)
             try:
-                return worker.run(work, seconds, lessons, lambda: time.monotonic() < unwanted_at)
+                return worker.run(work, seconds, lessons, is_wanted)
             except ForfeitError as error:
                 worker.close()
                 worker = None
@@ -112,14 +113,33 @@ class Workers:
                     raise StoppedError("the work failed; the server's log has the details") from None
                 raise StoppedError(f"this asks too much of the server: {error.args[0].message}") from None
 
+        return await self.occupy(
+            lane, asker, attempt, take_worker, lambda: self._rest(worker) if worker else None
+        )
+
+    async def occupy(
+        self,
+        lane: str,
+        asker: Asker,
+        attempt: Callable[[Callable[[], bool]], T],
+        before: Callable[[], object] = int,
+        after: Callable[[], object] = int,
+    ) -> T:
+        """Hold a place while `attempt(is_wanted)` runs in a thread, between two calls on the loop.
+
+        A lane that is no `Lane` is a hosted bot's.
+        """
+        await self._take_place(lane, asker)
+        started, unwanted_at = time.monotonic(), math.inf
+
         def leave_place(done: asyncio.Future[T]) -> None:
             done.exception()  # Its asker may have gone, and asyncio would log a failure that nobody has read.
-            if worker:
-                self._rest(worker)
+            after()
             self._charge(asker, time.monotonic() - started)
             self._leave_place(lane, asker)
 
-        working = in_thread(attempt)
+        before()
+        working = in_thread(lambda: attempt(lambda: time.monotonic() < unwanted_at))
         working.add_done_callback(leave_place)
         try:
             # Not `shield`, which from Python 3.14 logs the failure of work whose asker has gone.
@@ -130,10 +150,10 @@ class Workers:
 
     async def teach(self, lesson: Lesson) -> None:
         """Have later workers start with a lesson learnt. A worker learns it first, since it may have to compile."""
-        if not (_nursery.is_running and lesson in _nursery.lessons):
+        if not (nursery.is_running and lesson in nursery.lessons):
             await self.run(Lane.LONG_STUDY, Asker("::1"), int, 1, [lesson])
             if CAN_FORK:
-                await in_thread(lambda: _nursery.learn(lesson))
+                await in_thread(lambda: nursery.learn(lesson))
 
     async def close(self) -> None:
         """Those at work end when their askers are cancelled."""
@@ -143,12 +163,13 @@ class Workers:
     def report(self) -> None:
         metrics.WORKERS.set(len(self._idle) + sum(map(len, self._running.values())))
         for lane, waiting in self._waiting.items():
-            metrics.WAITING.labels(lane.value).set(len(waiting))
+            metrics.WAITING.labels(str(lane)).set(len(waiting))
 
     # Who goes next
 
-    async def _take_place(self, lane: Lane, asker: Asker) -> None:
-        waiting = self._waiting[lane]
+    async def _take_place(self, lane: str, asker: Asker) -> None:
+        waiting = self._waiting.setdefault(lane, {})
+        self._running.setdefault(lane, [])
         if lane in _STUDIES:
             theirs = [*waiting.values(), *self._running[lane]].count(asker)
             if len(waiting) >= MAX_WAITING or (theirs >= MAX_PER_ADDRESS and not is_loopback(asker.address)):
@@ -163,7 +184,7 @@ class Workers:
                 self._leave_place(lane, asker)
             raise
 
-    def _leave_place(self, lane: Lane, asker: Asker) -> None:
+    def _leave_place(self, lane: str, asker: Asker) -> None:
         self._running[lane].remove(asker)
         self._fill_places()
 
@@ -173,9 +194,9 @@ class Workers:
                 running.append(self._waiting[lane].pop(place))
                 place.set_result(None)
 
-    def _next_in(self, lane: Lane) -> asyncio.Future[None] | None:
+    def _next_in(self, lane: str) -> asyncio.Future[None] | None:
         """Of those who hold fewest places, whoever has used least time of late."""
-        if lane is Lane.UNRATED and self._waiting[Lane.RATED]:
+        if lane not in (Lane.RATED, *_STUDIES) and self._waiting[Lane.RATED]:
             return None  # The cores are needed there.
         held, used = Counter(asker.address for asker in self._running[lane]), self._used
         ranks = {

@@ -56,7 +56,7 @@ class Forfeit(NamedTuple):
 
 
 class ForfeitError(Exception):
-    """Carries a forfeit, its one argument, from a bot to the referee."""
+    """Carries a forfeit, its first argument, from a bot to the referee."""
 
 
 class BotError(ArenaError):

@@ -106,7 +106,6 @@ def env(given: Inputs, size: int) -> None:
 
 
 def generate(given: Inputs, size: int) -> None:
-    from arena.training.generation import generate
 
     generate(given.fresh("samples.jsonl.gz"), size, seed=given.seed, teams="random")
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.training.generation import generate
+from arena.training.generation import generate_samples
 
 import arena
 from arena.abilities.loading import DATA
@@ -124,7 +124,7 @@ class Inputs:
     @cached_property
     def samples(self) -> Path:
         file = self.fresh("samples.jsonl.gz")
-        generate(file, self.size("count"), "greedy", seed=self.seed, teams="random")
+        generate_samples(file, self.size("count"), "greedy", seed=self.seed, teams="random")
         return file
 
     @cached_property

@@ -1,9 +1,11 @@
 """The labelling session and its file."""
 
+from types import SimpleNamespace
+
 import pytest
 
 import arena
-from arena.ai.learning.samples import append_samples, read_samples
+from arena.ai.learning.samples import Sample, append_samples, read_samples
 from arena.league.replay import Replay
 from arena.server.browser import labelling
 
@@ -100,3 +102,20 @@ def test_an_illegal_choice_or_another_kind_of_file_changes_nothing(open_session,
     with pytest.raises(arena.DataError, match="line 1"):
         open_session("notes.txt")
     assert (tmp_path / "notes.txt").read_text() == "my notes"
+
+
+def test_given_positions_come_first_in_their_order_and_only_until_they_are_labelled(tmp_path):
+    views = [(battle := arena.new_battle(seed)).view(battle.team_to_act) for seed in range(3)]
+    append_samples(tmp_path / "mistakes.jsonl", [Sample(view, END, "champion", "b") for view in views])
+    first, advisers = labelling.positions_in(tmp_path), {"greedy": arena.make_agent("greedy")}
+    session = labelling.Labelling(tmp_path / "labels.jsonl", advisers, 1, first=first)
+    assert session.position.view.key() == views[0].key()
+    first_choice(session)
+    assert labelling.Labelling(session.path, advisers, 1, first=first).position.view.key() == views[1].key()
+
+
+@pytest.mark.parametrize(("act", "cause"), [(lambda view: 1 / 0, "ZeroDivisionError"), (str, "not one of")])
+def test_a_failing_adviser_is_named_before_any_file_is_made(tmp_path, act, cause):
+    with pytest.raises(arena.ArenaError, match=f"(?s)ada .*{cause}"):
+        labelling.Labelling(tmp_path / "labels.jsonl", {"ada": SimpleNamespace(act=act)}, 1)
+    assert not list(tmp_path.iterdir())

@@ -47,6 +47,7 @@ DATABASES = ["serve --port 0 --database @", "ban Ann --database @"]
 FOLDERS = [
     "match random random --replays @",
     "tournament random greedy --out @",
+    "mistakes random --out @",
     "balance --out @",
     "train selfplay @",
 ]

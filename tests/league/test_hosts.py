@@ -164,7 +164,7 @@ def test_nothing_that_a_bot_is_given_holds_the_dice(write_bot, tmp_path, monkeyp
     assert set(given[-1]) == {0}
     assert str(seed) not in str(given)
     assert str(pairing.battle_seed(0)) not in str(given)
-    assert files == ["faults.txt"]
+    assert sorted(files) == ["faults.txt", "prints.bin"]
     hosts.close()
     assert not Path(folder).exists()
 

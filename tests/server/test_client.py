@@ -55,7 +55,7 @@ async def test_arena_connect_plays_a_users_class(lab):
     source = "class Bot:\n    def act(self, view):\n        return view.legal_actions()[0]\n"
     (lab.folder / "my_bot.py").write_text(source)
     ann = await lab.player()
-    await ann.ok("queue:join")
+    await ann.ok("queue:join", with_bots=True)
     done, last = await asyncio.gather(lab.arena("connect", "my_bot.py:Bot", "--url", lab.url), ann.play_out())
     assert (done.returncode, done.stderr) == (0, "")
     assert f"Ann ({last['result']['reason']})" in done.stdout

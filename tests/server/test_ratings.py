@@ -84,14 +84,11 @@ async def test_each_further_win_over_one_opponent_counts_half_for_a_week(lab):
 
 async def test_the_leaderboard_puts_established_ratings_first_and_marks_the_rest(lab):
     node = await lab.node()
-    ann, robo = await lab.player(), await lab.player(guest="Robo", bot=True)
+    ann, bob = await lab.player(), await lab.player("Bob")
     await set_rating(node, ann, 1400, 200)
-    await set_rating(node, robo, 900, 80)
+    await set_rating(node, bob, 900, 80)
     rows = (await ann.ok("leaderboard:get"))["players"]
-    assert [(row["name"], row["provisional"], row["bot"]) for row in rows] == [
-        ("Robo", False, True),
-        ("Ann", True, False),
-    ]
+    assert [(row["name"], row["provisional"]) for row in rows] == [("Bob", False), ("Ann", True)]
 
 
 @pytest.mark.parametrize("stage", ["nobody has acted", "one has played", "the other has only moved"])

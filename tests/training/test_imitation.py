@@ -10,7 +10,18 @@ from arena.ai.learning.samples import read_samples
 from arena.ai.mlp import use_classes
 from arena.ai.tree.cart import load_cart
 from arena.league.match import play_match
-from arena.training import cart, census, dataset, generation, mlp, pairs, reports, studies
+from arena.training import (
+    Yardstick,
+    cart,
+    census,
+    dataset,
+    generation,
+    mlp,
+    pairs,
+    reports,
+    studies,
+    yardstick,
+)
 
 SMALL = mlp.Settings(hidden=(32,), epochs=4)
 
@@ -18,7 +29,7 @@ SMALL = mlp.Settings(hidden=(32,), epochs=4)
 @pytest.fixture(scope="module")
 def file(tmp_path_factory):
     path = tmp_path_factory.mktemp("samples") / "tree.jsonl.gz"
-    generation.generate(path, 4000, seed=0, rules=arena.load_rules(ruleset="classic"), workers=1)
+    generation.generate_samples(path, 4000, seed=0, rules=arena.load_rules(ruleset="classic"), workers=1)
     return path
 
 
@@ -34,21 +45,24 @@ def test_the_count_is_exact_and_the_labels_are_the_teachers(file, data):
 
 
 def test_samples_are_loaded_once_each_and_a_network_is_tried_under_their_rules(tmp_path, data, monkeypatch):
-    generation.generate(tmp_path / "arena.jsonl", 2500, "greedy", seed=0, workers=1)
+    generation.generate_samples(tmp_path / "arena.jsonl", 2500, "greedy", seed=0, workers=1)
     other = dataset.load_dataset([tmp_path / "arena.jsonl"], workers=1)
     assert (other.size, other.rules.ruleset, data.rules.ruleset) == (2500, "arena", "classic")
 
-    played_under = set()
-    monkeypatch.setattr(studies, "play_match", lambda *given: played_under.add(given[-1].ruleset))
-    list(studies.sweep(data, replace(SMALL, epochs=1), {"rate": [0.01]}, 2, "cpu"))
-    assert played_under == {"classic"}
+    played_under = []
+    monkeypatch.setattr(yardstick, "play_match", lambda *given, map: played_under.append(given[-1].ruleset))
+    for rules in (None, other.rules):
+        list(studies.sweep(data, replace(SMALL, epochs=1), {"rate": [0.01]}, Yardstick(2, rules), "cpu"))
+    assert played_under == ["classic", "classic", "arena", "arena"]
 
 
 def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
     (tmp_path / "idle.py").write_text(
         "class Idle:\n    def act(self, view):\n        return view.legal_actions()[-1]"
     )
-    generation.generate(tmp_path / "s.jsonl", 20, student=f"{tmp_path / 'idle.py'}", seed=0, workers=1)
+    generation.generate_samples(
+        tmp_path / "s.jsonl", 20, student=f"{tmp_path / 'idle.py'}", seed=0, workers=1
+    )
     samples = list(read_samples(tmp_path / "s.jsonl"))
     assert {sample.view.state["actions_taken"].item() for sample in samples} == {0}
     assert any(sample.action.type != "end_turn" for sample in samples)
@@ -56,13 +70,13 @@ def test_when_a_student_plays_the_teacher_still_labels(tmp_path):
 
 def test_generating_again_adds_other_battles(tmp_path):
     for _ in range(2):
-        generation.generate(tmp_path / "s.jsonl", 1, "greedy", workers=1)
+        generation.generate_samples(tmp_path / "s.jsonl", 1, "greedy", workers=1)
     first, second = read_samples(tmp_path / "s.jsonl")
     assert first.battle != second.battle
 
 
 def test_modded_rules_reach_every_stretch_of_a_long_file(tmp_path):
-    generation.generate(
+    generation.generate_samples(
         tmp_path / "s.jsonl", 1500, "random", rules=arena.load_rules(turn_limit=9), seed=0, workers=1
     )
     assert census.take_census(tmp_path / "s.jsonl", workers=1).choosers == {"random": 1500}
@@ -126,7 +140,7 @@ def test_the_articles_job_reaches_its_error_from_pairs(tmp_path, file, data):
 
 
 def test_pairs_go_out_and_come_back(tmp_path):
-    generation.generate(tmp_path / "s.jsonl", 30, seed=0, workers=1)
+    generation.generate_samples(tmp_path / "s.jsonl", 30, seed=0, workers=1)
     assert pairs.export_pairs(tmp_path / "s.jsonl", tmp_path / "pairs.json") == 30
     assert pairs.import_pairs(tmp_path / "pairs.json", tmp_path / "back.jsonl") == 30
     before, after = (dataset.load_dataset([tmp_path / name]) for name in ("s.jsonl", "back.jsonl"))
@@ -149,11 +163,13 @@ def test_the_stored_tree_gives_scikit_learns_scores_and_prints_as_rules(tmp_path
 
 def test_a_sweep_and_a_learning_curve_report_each_trial(data):
     swept = list(
-        studies.sweep(data, replace(SMALL, epochs=1), {"hidden": [(4,), (4, 4)], "rate": [0.1]}, 2, "cpu")
+        studies.sweep(
+            data, replace(SMALL, epochs=1), {"hidden": [(4,), (4, 4)], "rate": [0.1]}, Yardstick(2), "cpu"
+        )
     )
     assert [trial.label for trial in swept] == ["hidden 4", "hidden 4-4"]
     assert "hidden 4-4 v greedy" in reports.sweep_report(swept)
-    curve = list(studies.learning_curve(data, SMALL, 0, "cpu"))
+    curve = list(studies.learning_curve(data, SMALL, Yardstick(0), "cpu"))
     assert [trial.trained.split[0] for trial in curve][:3] == [125, 500, 2000]
     assert curve[-1].trained.history[-1].loss < curve[0].trained.history[-1].loss
     assert "2,000 samples" in reports.curve_report(curve)
@@ -172,7 +188,7 @@ def test_the_commands_go_from_samples_to_a_network_and_a_report(tmp_path, run_ar
 @pytest.mark.slow
 def test_samples_do_not_depend_on_the_number_of_workers(tmp_path):
     for workers in (1, 2):
-        generation.generate(tmp_path / f"{workers}.jsonl", 6500, "greedy", seed=0, workers=workers)
+        generation.generate_samples(tmp_path / f"{workers}.jsonl", 6500, "greedy", seed=0, workers=workers)
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
 
 

@@ -56,15 +56,19 @@ class MlpAgent:
         else:
             network.eval()
 
+    def encode(self, view: View) -> Array:
+        return encode(view)
+
     def scores(self, view: View) -> Array:
         """The seven behaviour scores, in the order of BEHAVIOUR_NAMES."""
+        values = self.encode(view)
         if self.module is None:
-            return self.network(encode(view))
+            return self.network(values)
         import torch
 
         device = next((parameter.device for parameter in self.module.parameters()), "cpu")
         with torch.inference_mode():
-            return self.module(torch.from_numpy(encode(view)).to(device)[None]).cpu().numpy().ravel()
+            return self.module(torch.from_numpy(values).to(device)[None]).cpu().numpy().ravel()
 
     def act(self, view: View) -> Action:
         return self.matcher.choose(view, self.scores(view))

@@ -23,6 +23,7 @@ Choices: TypeAlias = Any
 Scores: TypeAlias = Sequence[float] | Array
 
 MAX_CLASSES = 12  # distinct useClass vectors that training keeps for a position
+NO_BEHAVIOUR = "none"
 _TIE = 1e-6
 
 CHOICES = record(
@@ -115,6 +116,12 @@ def class_table(view: View) -> Array:
 def use_classes(view: View) -> dict[Action, tuple[float, ...]]:
     """Each legal action's `useClass` in this position."""
     return dict(zip(view.legal_actions(), map(tuple, class_table(view).tolist()), strict=True))
+
+
+def leading_behaviour(use_class: Scores) -> str:
+    """The strongest. Ending the turn has none, nor has a step that gains no ground."""
+    strongest = int(np.argmax(use_class))
+    return BEHAVIOUR_NAMES[strongest] if use_class[strongest] else NO_BEHAVIOUR
 
 
 class Matcher:

@@ -7,16 +7,24 @@ import typer
 
 from arena.cli.app import app
 from arena.cli.exits import leave_bots_behind
-from arena.cli.options import Data, Ruleset, TeamsOption
+from arena.cli.options import Data, MapOption, Ruleset, TeamsOption
 
 
 @app.command()
 def label(
     samples: Annotated[Path, typer.Argument(help="The sample file to add to. It is made if it is missing.")],
+    first: Annotated[
+        Path | None,
+        typer.Option(help="Begin with the positions in a folder of `arena mistakes`, or a sample file."),
+    ] = None,
+    adviser: Annotated[
+        str, typer.Option(help="The agent that suggests an action, and plays the battles.")
+    ] = "tree",
     network: Annotated[
-        str, typer.Option(help="The agent to set against the tree, such as mlp:weights=mine.safetensors.")
+        str, typer.Option(help="The agent to set against the adviser, such as mlp:weights=mine.safetensors.")
     ] = "mlp",
     teams: TeamsOption = "presets",
+    map: MapOption = "classic",
     data: Data = None,
     ruleset: Ruleset = "arena",
     seed: Annotated[
@@ -33,14 +41,17 @@ def label(
     import webbrowser
 
     import arena
-    from arena.league.players import blaming
+    from arena.league.conditions import Conditions
+    from arena.league.players import short_name
     from arena.server.browser.label_site import serve_labelling
-    from arena.server.browser.labelling import Labelling
+    from arena.server.browser.labelling import Labelling, positions_in
 
-    rules = arena.load_rules(data, ruleset=ruleset)
-    advisers = {"tree": arena.make_agent("tree"), "network": arena.make_agent(network)}
-    with blaming(network):
-        session = Labelling(samples, advisers, secrets.randbits(48) if seed is None else seed, teams, rules)
+    conditions = Conditions.of(teams, arena.load_rules(data, ruleset=ruleset), map)
+    name = short_name(adviser).partition(":")[0]
+    advisers = {"adviser" if name in ("network", "actions") else name: arena.make_agent(adviser)}
+    advisers["network"] = arena.make_agent(network)
+    seed = secrets.randbits(48) if seed is None else seed
+    session = Labelling(samples, advisers, seed, conditions, positions_in(first) if first else ())
 
     def show(url: str) -> None:
         typer.echo(f"Label at {url} (Ctrl-C stops it)")

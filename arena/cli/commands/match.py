@@ -18,7 +18,7 @@ def match(
     second: options.AgentSpec,
     games: Annotated[int, typer.Option(min=1, help="Games, played in pairs with the sides swapped.")] = 100,
     seed: options.Seed = 0,
-    teams: options.TeamsOption = "presets",
+    teams: options.OwnTeams = None,
     map: options.MapOption = "classic",
     data: options.Data = None,
     ruleset: options.Ruleset = "arena",

@@ -29,6 +29,7 @@ def generate(
         typer.Option(help="Picks the battles. [default: new ones each time]"),
     ] = None,
     teams: options.TeamsOption = "presets",
+    map: options.MapOption = "classic",
     data: options.Data = None,
     ruleset: options.Ruleset = "arena",
     workers: options.Workers = None,
@@ -40,8 +41,8 @@ def generate(
 
     rules = load_rules(data, ruleset=ruleset)
     with options.progress_bar("Generating", count) as advance:
-        added = generation.generate(
-            out, count, teacher, student, seed, teams, rules, workers, cluster, advance
+        added = generation.generate_samples(
+            out, count, teacher, student, seed, teams, rules, workers, cluster, advance, map
         )
     print(
         f"Added {added:,} samples to {out}"

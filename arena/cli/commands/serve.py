@@ -31,6 +31,10 @@ def serve(
     ] = None,
     turn_seconds: Annotated[float | None, _option("The turn clock.  [default: 90]")] = None,
     missed_turns: Annotated[int | None, _option("Missed turns that abandon a match.  [default: 3]")] = None,
+    bot: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=SPEC", help="Host a bot, or by NAME alone an installed one. Repeatable."),
+    ] = None,
     bot_after: Annotated[float | None, _option("Seconds in the queue before a bot.  [default: 15]")] = None,
     bot_seconds: Annotated[float | None, _option("A bot's time for one decision.  [default: 5]")] = None,
     bot_threads: Annotated[int | None, _option("Workers for each kind of work.  [default: 2]")] = None,

@@ -1,4 +1,4 @@
-"""Commands that show things: an agent's reasons, the learned tree, the abilities, the teams and the rulesets."""
+"""Commands that show things: the learned tree, the abilities, the teams and the rulesets."""
 
 import json
 from pathlib import Path
@@ -8,41 +8,6 @@ import typer
 
 from arena.cli import options
 from arena.cli.app import app
-from arena.errors import DataError
-
-
-@app.command()
-def explain(
-    agent: str,
-    position: Annotated[
-        Path | None, typer.Argument(help="A position file. [default: a fresh battle]")
-    ] = None,
-    turn: Annotated[
-        int, typer.Option(min=0, help="Let the agent play both sides up to this turn first.")
-    ] = 0,
-    tree: Annotated[bool, typer.Option("--tree", help="Draw the tree that it searched.")] = False,
-    seed: options.Seed = 0,
-    data: options.Data = None,
-    ruleset: options.Ruleset = "arena",
-) -> None:
-    """Show what an agent would do in a position, and why."""
-    import arena
-    from arena.league.match import play_battle
-    from arena.league.players import blaming
-
-    rules, player = arena.load_rules(data, ruleset=ruleset), arena.make_agent(agent, seed)
-    battle = arena.load_position(position, seed, rules) if position else arena.new_battle(seed, rules=rules)
-    if tree and not hasattr(player, "show_tree"):
-        raise DataError(f"{agent} searches no tree")
-    with blaming(agent):
-        actions = play_battle(battle, [player, player])
-        while battle.turn < turn and next(actions, None):
-            pass
-        if battle.result:
-            raise DataError(f"there is nothing to decide: after {battle.turn} turns, {battle.result}")
-        view = battle.view(battle.team_to_act)
-        print(f"{view}\n")
-        print(getattr(player, "show_tree" if tree else "explain", player.act)(view))
 
 
 @app.command()

@@ -41,7 +41,7 @@ def tournament(
     seed: Annotated[
         int | None, typer.Option(help="The same seed gives the same result. [default: one no bot can guess]")
     ] = None,
-    teams: options.TeamsOption = "presets",
+    teams: options.OwnTeams = None,
     map: options.MapOption = "classic",
     data: options.Data = None,
     ruleset: options.Ruleset = "arena",
@@ -59,7 +59,10 @@ def tournament(
     cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Rank bots by a round robin or a gauntlet. If it is stopped, the same command resumes it."""
+    """Rank bots by a round robin or a gauntlet. If it is stopped, the same command resumes it.
+
+    Run again with the same --out after bots have changed, it is a league, and plays only their pairings.
+    """
     from arena.checking import known
     from arena.league.conditions import Variation
     from arena.league.contest.plan import Plan
@@ -69,26 +72,31 @@ def tournament(
     from arena.league.submissions import find_bots
     from arena.workers.forfeit import printable, without_paths
 
-    (challengers, unfit), (others, left_out) = find_bots(gauntlet or []), find_bots(bots)
-    left_out = {printable(name, 200): reason for name, reason in (left_out | unfit).items()}
-    for name, reason in left_out.items():
-        print(f"Left out {name}: {reason}.", file=sys.stderr)
-    entries = (
-        [*others, *challengers]
-        if sprt
-        else [*challengers, *(one for one in others if one.spec not in dict(challengers))]
-    )
     base = Variation(
-        teams=teams,
+        teams=teams or "presets",
         map=map,
         turn_limit=turn_limit,
         survivors_win=survivors_win,
         data=data and str(data),
         ruleset=ruleset,
     )
+    variations = base.each(vary or [])
+    rulesets = [] if teams else [conditions.rules for conditions in variations.values()]
+    (challengers, unfit), (others, left_out) = (
+        find_bots(some).allowed_by(rulesets) for some in (gauntlet or [], bots)
+    )
+    left_out = {printable(name, 200): printable(reason, 500) for name, reason in (left_out | unfit).items()}
+    for name, reason in left_out.items():
+        print(f"Left out {name}: {reason}.", file=sys.stderr)
+    challenging = {one.spec for one in challengers}
+    entries = (
+        [*others, *challengers]
+        if sprt
+        else [*challengers, *(one for one in others if one.spec not in challenging)]
+    )
     plan = Plan(
-        enter(entries, Limits(time_limit, memory_limit, load_limit)),
-        base.each(vary or []),
+        enter(entries, Limits(time_limit, memory_limit, load_limit), own_teams=not teams),
+        variations,
         (SEQUENTIAL_GAMES if sprt else GAMES) if games is None else games,
         len(challengers) or None,
         margin if sprt else None,
@@ -98,12 +106,12 @@ def tournament(
     )
     folder = out or folder_for(plan, seed)
 
-    def resuming() -> None:
-        print(f"Resuming from {folder}.", file=sys.stderr)
+    def tell(news: str) -> None:
+        print(news, file=sys.stderr)
 
     try:
         with options.progress_bar("Games", plan.total) as advance:
-            standings = play_contest(plan, folder, seed, workers, cluster, advance, resuming)
+            standings = play_contest(plan, folder, seed, workers, cluster, advance, tell)
     except KeyboardInterrupt:
         print(f"Stopped. The games so far are in {folder}, and the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -27,6 +27,12 @@ def selfplay(
     ruleset: Annotated[
         str | None, typer.Option(help="arena, classic or a ruleset file. [default: the run's own, or both]")
     ] = None,
+    teams: Annotated[
+        str | None, typer.Option(help=f"{options.TEAMS} [default: the run's own, or all kinds]")
+    ] = None,
+    map: Annotated[
+        str | None, typer.Option(help="A map style or a map file. [default: the run's own, or all styles]")
+    ] = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     workers: options.Workers = None,
@@ -39,7 +45,9 @@ def selfplay(
     rules = load_rules(data, ruleset=ruleset or "arena") if data or ruleset else None
     deadline = time.monotonic() + 60 * minutes
     with options.progress_bar("Games", None) as advance:
-        run = selfplay.Run(folder, games, trial_games, seed, device, workers, cluster, advance, rules)
+        run = selfplay.Run(
+            folder, games, trial_games, seed, device, workers, cluster, advance, rules, teams, map
+        )
         series = run.generations()
         while len(run.progress.generations) < generations if generations else time.monotonic() < deadline:
             done = next(series)

@@ -44,7 +44,10 @@ def train_team(
     against: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="TEAM", help="presets, random, a preset's id or a file. Repeatable. [default: presets]"
+            "--against",
+            "--teams",
+            metavar="TEAM",
+            help="presets, random, a preset's id or a file. Repeatable. [default: presets]",
         ),
     ] = None,
     goal: Annotated[

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator
 
 from arena.league.contest import tables
+from arena.league.contest.scores import Json
 from arena.league.contest.sequential import BOUND
-from arena.league.contest.standings import Json, Standings
+from arena.league.contest.standings import Standings
 from arena.league.replay import Replay
 from arena.league.report import Estimate, Html, heat, interval_chart, line_chart, page, section, table, tag
 from arena.league.report.viewer import replay_viewer
@@ -32,6 +33,8 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
         table(*tables.standings_table(results)),
         interval_chart(ratings, "{:+z.0f}", marks=[0]),
     )
+    if results["history"]:
+        yield _over_time(results["history"])
     cross = tables.cross_cells(results)
     rows = [
         [f"{place}. {name}", *(_cell(cell, "{draw_rate:.0%}") for cell in cells)]
@@ -59,6 +62,30 @@ def _sections(standings: Standings, results: Json) -> Iterator[Html]:
         "Replays",
         note,
         replay_viewer(dict(itertools.islice(_highlights(standings, list(cross)), MAX_REPLAYS))),
+    )
+
+
+def _over_time(history: list[Json]) -> Html:
+    ratings: dict[str, list[tuple[float, float]]] = {row["bot"]: [] for row in history[-1]["standings"]}
+    for one in history:
+        for row in one["standings"]:
+            ratings.setdefault(row["bot"], []).append((one["round"], row["elo"]))
+    rows = [
+        (
+            one["round"]
+            if one is history[-1]
+            else tag("a", one["round"], href=f"rounds/{one['round']}/report.html"),
+            one["began"][:16].replace("T", " "),
+            one["pairings_played"],
+            tables.changes_line(one) if place else f"{len(one['new'])} bots",
+        )
+        for place, one in enumerate(history)
+    ]
+    return section(
+        "Ratings over time",
+        "Each bot's Elo as it stood after each round. A round's number leads to its report.",
+        line_chart(ratings, "round", "Elo", "{:+z.0f}"),
+        table(("Round", "Began, UTC", "Pairings played", "Bots"), rows),
     )
 
 

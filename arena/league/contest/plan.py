@@ -2,19 +2,21 @@
 
 import hashlib
 import itertools
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.abilities.loading import DATA
 from arena.ai.fingerprint import fingerprint
+from arena.ai.registry import split_spec
 from arena.engine.rules.dice import derive_seed
 from arena.errors import DataError
 from arena.league.conditions import Conditions
 from arena.league.match import Pairing, games_per_job
 from arena.league.players import Player, is_shipped, player_of, shipped_files
-from arena.workers.forfeit import without_paths
 
 MAX_PLAYERS = 500
 MAX_GAMES = 5_000_000
@@ -26,6 +28,18 @@ class Fixture(NamedTuple):
     first: int
     second: int
     variation: int
+
+    def swapped(self) -> "Fixture":
+        return Fixture(self.second, self.first, self.variation)
+
+
+def fixtures_of(players: int, challengers: int | None, variations: int) -> list[Fixture]:
+    return [
+        Fixture(first, second, variation)
+        for first, second in itertools.combinations(range(players), 2)
+        if challengers is None or first < challengers <= second
+        for variation in range(variations)
+    ]
 
 
 @dataclass(frozen=True)
@@ -55,16 +69,13 @@ class Plan:
             raise DataError(f"the margin must be above 0 and at most 800 Elo, not {self.margin}")
         if self.total > MAX_GAMES:
             raise DataError(f"that is {self.total:,} games, and the limit is {MAX_GAMES:,}")
+        for player, conditions in itertools.product(self.players, self.variations.values()):
+            if player.team:
+                player.team.under(conditions.rules)
 
     @cached_property
     def fixtures(self) -> list[Fixture]:
-        pairs = itertools.combinations(range(len(self.players)), 2)
-        return [
-            Fixture(first, second, variation)
-            for first, second in pairs
-            if self.challengers is None or first < self.challengers <= second
-            for variation in range(len(self.variations))
-        ]
+        return fixtures_of(len(self.players), self.challengers, len(self.variations))
 
     @property
     def total(self) -> int:
@@ -92,6 +103,7 @@ class Plan:
                 "files": _files(one),
                 "limits": one.limits and asdict(one.limits),
             }
+            | ({"team": one.team.text} if one.team else {})
             for one in self.players
         ]
         variations = [
@@ -101,20 +113,40 @@ class Plan:
         form = {"games": self.games, "challengers": self.challengers, "margin": self.margin}
         return {"bots": players, "variations": variations} | form
 
-    def differences(self, stored: dict[str, Any], stored_at: float) -> list[str]:
-        """In words, what keeps a stored plan's games from standing for this one's."""
-        mine = self.to_json()
-        if [bot["name"] for bot in stored["bots"]] == [bot["name"] for bot in mine["bots"]]:
-            pairs = zip(stored["bots"], mine["bots"], strict=True)
-            stored = stored | {"bots": [_as_of_today(old, new, stored_at) for old, new in pairs]}
-            changed = [
-                path
-                for old, new in zip(stored["bots"], mine["bots"], strict=True)
-                for path, _ in sorted(old["files"].items() ^ new["files"].items())
-            ]
-            if changed:
-                return [f"bots ({without_paths(changed[0])} has changed)"]
-        return [key for key, value in mine.items() if stored.get(key) != value]
+    def as_of_today(self, stored: dict[str, Any], stored_at: float) -> dict[str, Any]:
+        """A stored plan of any version, in this one's form."""
+        present = {bot["name"]: bot["files"] for bot in self.to_json()["bots"]}
+        return stored | {
+            "bots": [_as_of_today(bot, present.get(bot["name"], {}), stored_at) for bot in stored["bots"]]
+        }
+
+
+def versions(plan: dict[str, Any]) -> dict[str, str]:
+    """For each bot, a text that changes with anything that decides its play, but not with where it lies."""
+    found = {}
+    for bot in plan["bots"]:
+        target, options = split_spec(bot["spec"])
+        words = [
+            Path(word).name if Path(word).is_absolute() else word for word in (target, *options.values())
+        ]
+        files = sorted((Path(path).name, digest) for path, digest in bot["files"].items())
+        found[bot["name"]] = json.dumps([bot["name"], words, list(options), files, bot.get("team")])
+    return found
+
+
+def differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """In words, what keeps one plan from being a later round of the other. Bots may change, come and go."""
+    found = [key for key in ("variations", "games", "margin") if old[key] != new[key]]
+    limits = {json.dumps(bot["limits"]) for bot in old["bots"] + new["bots"] if bot["limits"]}
+    found += ["limits"] * (len(limits) > 1) + ["challengers"] * (
+        bool(old["challengers"]) != bool(new["challengers"])
+    )
+    before, now = versions(old), versions(new)
+    if 2 * len(before.keys() & now.keys()) <= len(before):
+        found.append("bots (a league keeps more than half of them from one round to the next)")
+    elif new["margin"] is not None and [*before.values()] != [*now.values()]:
+        found.append("bots (a sequential test has one round)")
+    return found
 
 
 def _files(player: Player) -> dict[str, str]:
@@ -123,14 +155,14 @@ def _files(player: Player) -> dict[str, str]:
     return dict(player.files) | {file.name: digest for file, digest in shipped.items()}
 
 
-def _as_of_today(old: dict[str, Any], new: dict[str, Any], stored_at: float) -> dict[str, Any]:
+def _as_of_today(old: dict[str, Any], present: dict[str, str], stored_at: float) -> dict[str, Any]:
     """A contest of version 1 knows only the bot's own file. Each other is taken as it is if it is the older."""
     if "files" in old:
         return old
     spec = player_of(old["spec"]).spec if is_shipped(old["spec"]) else old["spec"]
     files = {
         path: digest
-        for path, digest in new["files"].items()
+        for path, digest in present.items()
         if digest == old["file"] or (DATA / path).stat().st_mtime <= stored_at
     }
     is_same = old["file"] is None or old["file"] in files.values()

@@ -1,33 +1,40 @@
-"""What a contest's games add up to."""
+"""A contest's latest round as its games come in, and its results."""
 
-from collections import Counter
-from typing import Any
-
+from arena.league.contest.logs import log_path
 from arena.league.contest.plan import Fixture, Plan
-from arena.league.contest.ratings import rate
+from arena.league.contest.rounds import Stage, history
+from arena.league.contest.scores import Json, Scores, shown_names
 from arena.league.contest.sequential import BOUND, SequentialTest
 from arena.league.match import Game, Thinking
-from arena.league.players import numbered
-from arena.league.tally import Tally
-from arena.workers.forfeit import without_paths
-
-Json = dict[str, Any]
 
 
-class Standings:
-    def __init__(self, plan: Plan, seed: int) -> None:
-        self.plan, self.seed = plan, seed
-        self.names = numbered([without_paths(player.name) for player in plan.players])
-        self.variations = numbered([without_paths(name) for name in plan.variations])
-        self.pairings = {fixture: plan.pairing(fixture, seed) for fixture in plan.fixtures}
-        self.games: dict[Fixture, list[Game]] = {fixture: [] for fixture in plan.fixtures}
+class Standings(Scores):
+    def __init__(self, plan: Plan, stages: list[Stage]) -> None:
+        series = stages[-1].series
+        super().__init__(
+            shown_names(player.name for player in plan.players),
+            {fixture: one.games for fixture, one in series.items()},
+        )
+        self.plan, self.stages, self.seed = plan, stages, stages[-1].round.seed
+        self.variations = shown_names(plan.variations)
+        self.pairings = {
+            fixture: plan.pairing(fixture, one.round.seed or 0) for fixture, one in series.items()
+        }
         self.test = None if plan.margin is None else SequentialTest(plan.margin)
+        for games in self.games.values():
+            games[:] = map(_for_others, games)
 
     def add(self, fixture: Fixture, game: Game) -> None:
         games = self.games[fixture]
-        games.append(game._replace(forfeits=tuple(one and one.for_others() for one in game.forfeits)))
+        games.append(_for_others(game))
         if self.test and game.side:
             self.test.add([1 - (games[-2].balance + game.balance) / 2])
+
+    def log_paths(self, fixture: Fixture, game: Game) -> list[str]:
+        """The first player's, then the second's."""
+        names = self.names[fixture.first], self.names[fixture.second]
+        where = self.stages[-1].series[fixture].round.number, fixture.variation, game.number
+        return [log_path(*names, *where), log_path(names[1], names[0], *where)]
 
     @property
     def played(self) -> int:
@@ -36,53 +43,6 @@ class Standings:
     @property
     def is_settled(self) -> bool:
         return self.test is not None and self.test.verdict != "undecided"
-
-    def tallies(self, variation: int | None = None, to_rate: bool = False) -> dict[tuple[int, int], Tally]:
-        """For each two players that met, both ways round; in one variation, or in all.
-
-        A game that both forfeit is lost by both. `to_rate` counts it as even, since ratings only compare.
-        """
-        points: dict[tuple[int, int], list[float]] = {}
-        for fixture, games in self.games.items():
-            if games and variation in (None, fixture.variation):
-                for place in range(1 if to_rate else 2):
-                    earned = (game.balance if to_rate else game.points_of(place) for game in games)
-                    points.setdefault((fixture[place], fixture[1 - place]), []).extend(earned)
-        return {players: Tally(earned) for players, earned in points.items()}
-
-    def table(self, variation: int | None = None, anchor: str | None = None) -> list[Json]:
-        """A row for each player, best first. Equal ratings share a rank."""
-        tallies = self.tallies(variation)
-        if not tallies:
-            return []
-        once = self.tallies(variation, to_rate=True)
-        points: list[list[float]] = [[] for _ in self.names]
-        for (player, _), tally in tallies.items():
-            points[player] += tally.points
-        forfeits = Counter(one["bot"] for one in self.forfeits(variation) for _ in range(one["games"]))
-        # A broken bot's rating is far off and vague. In the average, it would shift and blur all the others.
-        working = [at for at, name in enumerate(self.names) if 2 * forfeits[name] < len(points[at])]
-        ratings = rate(once, len(self.names), [self.names.index(anchor)] if anchor else working)
-        rows = [
-            {"rank": 1 + sum(other.value > rating.value for other in ratings), "bot": name}
-            | {"elo": rating.value, "elo_interval": [rating.low, rating.high]}
-            | Tally(earned).to_json()
-            | {"forfeits": forfeits[name]}
-            for name, rating, earned in zip(self.names, ratings, points, strict=True)
-        ]
-        return sorted(rows, key=lambda row: row["rank"])
-
-    def forfeits(self, variation: int | None = None) -> list[Json]:
-        """For each bot and reason: how many games it cost, and the first of them."""
-        found: dict[tuple[int, str], Json] = {}
-        for fixture, games in self.games.items():
-            for game in games if variation in (None, fixture.variation) else ():
-                for place, forfeit in enumerate(game.forfeits):
-                    if forfeit:
-                        first = {"bot": self.names[fixture[place]], "games": 0} | forfeit._asdict()
-                        first |= {"opponent": self.names[fixture[1 - place]], "turn": game.turns + 1}
-                        found.setdefault((fixture[place], forfeit.reason), first)["games"] += 1
-        return [found[key] for key in sorted(found)]
 
     def thinking(self) -> dict[str, Thinking]:
         parts: dict[str, list[Thinking]] = {name: [] for name in self.names}
@@ -110,6 +70,7 @@ class Standings:
             "variations": {name: self.table(place, anchor) for place, name in enumerate(varied)},
             "forfeits": self.forfeits(),
             "left_out": left_out or {},
+            "history": list(history(self.stages, anchor)) if len(self.stages) > 1 else [],
             "sequential_test": self.test and self._test_json(self.test),
             "think_times": {
                 name: {"decisions": one.decisions, "mean_ms": one.mean * 1e3, "longest_ms": one.longest * 1e3}
@@ -127,3 +88,7 @@ class Standings:
             "log_likelihood_ratio": test.ratio,
             "bound": BOUND,
         }
+
+
+def _for_others(game: Game) -> Game:
+    return game._replace(forfeits=tuple(one and one.for_others() for one in game.forfeits), prints=("", ""))

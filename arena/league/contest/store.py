@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,57 +18,87 @@ from arena.league.match import Game, Thinking
 from arena.workers.forfeit import Forfeit
 
 FILE_NAME = "games.db"
-VERSION = 2  # version 1 has the same tables, with the seed in clear and less about the bots
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE contest (plan TEXT NOT NULL, seed TEXT NOT NULL, finished INTEGER NOT NULL);
-CREATE TABLE games (
-    first INTEGER, second INTEGER, variation INTEGER, number INTEGER,
-    winner INTEGER, reason TEXT, turns INTEGER, codes BLOB, thinking TEXT, forfeits TEXT,
-    PRIMARY KEY (first, second, variation, number)
+VERSION = 3
+_TABLES = """
+CREATE TABLE rounds (
+    number INTEGER PRIMARY KEY,
+    plan TEXT NOT NULL, seed TEXT NOT NULL, finished INTEGER NOT NULL, began_at REAL NOT NULL
 );
-PRAGMA user_version = {VERSION};
-COMMIT;
+CREATE TABLE games (
+    round INTEGER, first INTEGER, second INTEGER, variation INTEGER, number INTEGER,
+    winner INTEGER, reason TEXT, turns INTEGER, codes BLOB, thinking TEXT, forfeits TEXT,
+    PRIMARY KEY (round, first, second, variation, number)
+);
+"""
+# Versions 1 and 2 hold one round, with no date but the file's. Version 1 also has its seed in clear.
+_FROM_ONE_ROUND = f"""
+ALTER TABLE games RENAME TO earlier;
+{_TABLES}
+INSERT INTO rounds SELECT 1, plan, seed, finished, {{changed_at}} FROM contest;
+INSERT INTO games SELECT 1, * FROM earlier ORDER BY rowid;
+DROP TABLE contest;
+DROP TABLE earlier;
 """
 
 
-class Store:
-    def __init__(self, database: sqlite3.Connection, changed_at: float) -> None:
-        self._database, self.changed_at = database, changed_at
+class Round(NamedTuple):
+    """One run of a contest, to its end or not. `seed` is None if it is sealed, and this account cannot open it."""
 
-    def contest(self, typed: int | None = None) -> tuple[dict[str, Any], int | None, bool] | None:
-        """The plan, the seed if it is to be had, and whether it was played to the end; None before `begin`."""
-        row = self._database.execute("SELECT plan, seed, finished FROM contest").fetchone()
-        if row is None:
-            return None
-        plan, sealed, is_finished = row
-        return json.loads(plan), secret.unseal(sealed, typed), bool(is_finished)
+    number: int
+    plan: dict[str, Any]
+    seed: int | None
+    is_finished: bool
+    began_at: float
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def rounds(self, typed: int | None = None) -> list[Round]:
+        return [
+            Round(number, json.loads(plan), secret.unseal(sealed, typed), bool(is_finished), began_at)
+            for number, plan, sealed, is_finished, began_at in self._database.execute(
+                "SELECT * FROM rounds ORDER BY 1"
+            )
+        ]
 
     def begin(self, plan: dict[str, Any], seed: int, is_typed: bool) -> None:
+        row = (json.dumps(plan), secret.seal(seed, is_typed), time.time())
         with self._database:
-            self._database.execute(
-                "INSERT INTO contest VALUES (?, ?, 0)", (json.dumps(plan), secret.seal(seed, is_typed))
-            )
+            self._database.execute("INSERT INTO rounds VALUES (NULL, ?, ?, 0, ?)", row)
 
-    def finish(self, seed: int) -> None:
-        [sealed] = self._database.execute("SELECT seed FROM contest").fetchone()
+    def update(self, changed: Round, reveal: bool) -> None:
+        """Its seed is revealed only when no more games will be played on it."""
+        [sealed] = self._database.execute(
+            "SELECT seed FROM rounds WHERE number = ?", [changed.number]
+        ).fetchone()
+        row = (
+            json.dumps(changed.plan),
+            str(changed.seed) if reveal else sealed,
+            changed.is_finished,
+            changed.number,
+        )
         with self._database:
-            self._database.execute("UPDATE contest SET finished = 1, seed = ?", (str(seed),))
-        secret.discard(sealed)
+            self._database.execute("UPDATE rounds SET plan = ?, seed = ?, finished = ? WHERE number = ?", row)
+        if reveal:
+            secret.discard(sealed)
 
-    def add(self, fixture: Fixture, games: Sequence[Game]) -> None:
+    def add(self, round_number: int, fixture: Fixture, games: Sequence[Game]) -> None:
         rows = [
-            (*fixture, game.number, *game.result, game.turns, _little_endian(game.codes),
+            (round_number, *fixture, game.number, *game.result, game.turns, _little_endian(game.codes),
              json.dumps(game.thinking), json.dumps(game.forfeits))
             for game in games
         ]  # fmt: skip
         with self._database:
-            self._database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def games(self) -> Iterator[tuple[Fixture, Game]]:
+    def games(self, round_number: int) -> Iterator[tuple[Fixture, Game]]:
         """In the order that they were added."""
-        for row in self._database.execute("SELECT * FROM games ORDER BY rowid"):
-            *fixture, number, winner, reason, turns, codes, thought, forfeited = row
+        for row in self._database.execute(
+            "SELECT * FROM games WHERE round = ? ORDER BY rowid", [round_number]
+        ):
+            _, *fixture, number, winner, reason, turns, codes, thought, forfeited = row
             thinking = tuple(Thinking(*one) for one in json.loads(thought))
             forfeits = tuple(Forfeit(*one) if one else None for one in json.loads(forfeited))
             result, codes = Result(winner, reason), _little_endian(codes)
@@ -89,12 +120,13 @@ def open_store(folder: Path) -> Iterator[Store]:
         database = sqlite3.connect(path, timeout=0.2)
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
         [version] = database.execute("PRAGMA user_version").fetchone()
-        if version not in (1, VERSION):
-            if version or database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise DataError(f"{path}: this release reads contests up to version {VERSION}, not {version}")
-            database.executescript(_SCHEMA)
+        if version > VERSION or (version < 1 and database.execute("SELECT 1 FROM sqlite_master").fetchone()):
+            raise DataError(f"{path}: this release reads contests up to version {VERSION}, not {version}")
+        if version < VERSION:
+            script = _FROM_ONE_ROUND.format(changed_at=changed_at) if version > 0 else _TABLES
+            database.executescript(f"BEGIN; {script} PRAGMA user_version = {VERSION}; COMMIT")
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        yield Store(database, changed_at)
+        yield Store(database)
     except sqlite3.Error as error:
         is_busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise DataError(f"{path}: {'another run is using it' if is_busy else error}") from None

@@ -1,6 +1,6 @@
 """A contest's results in words and columns, the same for the terminal and the report."""
 
-from arena.league.contest.standings import Json
+from arena.league.contest.scores import Json
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -64,3 +64,8 @@ def verdict_line(test: Json) -> str:
     }
     evidence = f"log-likelihood ratio {test['log_likelihood_ratio']:.2f}, bounds ±{test['bound']:.2f}"
     return f"{verdicts[test['verdict']]} ({test['games']} games; {evidence})."
+
+
+def changes_line(changes: Json) -> str:
+    parts = [f"{kind}: {', '.join(changes[kind])}" for kind in ("changed", "new", "gone") if changes[kind]]
+    return "; ".join(parts) or "the same bots"

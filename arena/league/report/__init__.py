@@ -5,11 +5,11 @@ Every function escapes the plain strings that it is given, and passes `Html` thr
 
 import html
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-_WIDTH = 720
+_WIDTH, _LABEL_HEIGHT = 720, 14
 _SERIES_COLOURS = 6  # as many as report.css defines
 
 
@@ -96,7 +96,10 @@ def line_chart(
     everywhere = [point for points in lines.values() for point in points]
     if not everywhere:
         return Html()
-    left, right, top, bottom = 64, _WIDTH - 24, 28, 260
+    # Past so many lines the colours repeat, so each is named at its end.
+    is_crowded = len(lines) > _SERIES_COLOURS
+    left, right, top = 64, _WIDTH - (150 if is_crowded else 24), 28
+    bottom = max(260, top + _LABEL_HEIGHT * len(lines))
     across = _Axis([x for x, _ in everywhere], left, right)
     up = _Axis([*marks, *(y for _, y in everywhere)], bottom, top)
     parts = [_line(left, up(tick), right, up(tick), "grid") for tick in up.ticks]
@@ -111,8 +114,20 @@ def line_chart(
         dots = [tag("circle", cx=across(x), cy=up(y), r=3) for x, y in points] if len(points) <= 40 else []
         parts.append(tag("g", tag("title", name), path, *dots, class_=colour))
         legend.append(tag("span", tag("b", "━ ", class_=colour), name))
+    if is_crowded:
+        ends = {name: (across(points[-1][0]), up(points[-1][1])) for name, points in lines.items() if points}
+        parts += _end_labels(ends, right + 24, bottom)
     chart = _svg(parts, bottom + 46, f"{y_label} by {x_label}")
-    return join([chart, tag("p", *legend, class_="legend") if len(lines) > 1 else ""])
+    return join([chart, tag("p", *legend, class_="legend") if len(lines) > 1 and not is_crowded else ""])
+
+
+def _end_labels(ends: Mapping[str, tuple[float, float]], left: float, bottom: float) -> Iterator[Html]:
+    """Each as level with its line's end as those above and below it allow."""
+    level = -math.inf
+    for place, (name, (x, y)) in enumerate(sorted(ends.items(), key=lambda end: end[1][1])):
+        level = min(max(y, level + _LABEL_HEIGHT), bottom - _LABEL_HEIGHT * (len(ends) - 1 - place))
+        yield _line(x, y, left - 3, level, "mark")
+        yield _text(left, level + 4, name if len(name) <= 18 else name[:17] + "…", "start")
 
 
 class _Axis:
@@ -124,6 +139,7 @@ class _Axis:
             low, high = low - (abs(low) or 1) / 2, high + (abs(low) or 1) / 2
         size = 10 ** math.floor(math.log10((high - low) / 7))
         step = next(size * factor for factor in (1, 2, 5, 10, 20) if (high - low) / (size * factor) <= 7)
+        step = max(1, step) if all(isinstance(value, int) for value in values) else step
         self.ticks = [step * count for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
         self._start, self._scale = start, (end - start) / (self.ticks[-1] - self.ticks[0])
 

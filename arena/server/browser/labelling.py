@@ -1,8 +1,10 @@
 """A labelling session: which position is offered next, and the sample file that the choices go into."""
 
 import hashlib
+import itertools
 import random
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,17 +14,22 @@ import arena
 from arena.ai.learning import samples
 from arena.ai.learning.samples import Sample
 from arena.ai.mlp import BEHAVIOUR_NAMES, use_classes
+from arena.ai.mlp.matcher import NO_BEHAVIOUR, leading_behaviour
+from arena.ai.reasons import reasons
 from arena.errors import ArenaError
+from arena.league.conditions import Conditions
+from arena.league.mistakes.page import POSITIONS
+from arena.league.players import blaming
 from arena.league.replay import Replay
 from arena.lines import pack, read_lines, rewrite
-from arena.server.browser.mind import reasons
 from arena.server.browser.outlook import outlook
 from arena.workers.sample_files import map_samples
 
 CHOOSER = "human"
-NO_BEHAVIOUR = "none"
+MAX_FIRST = 10_000
 # Enough battles in each round that neighbouring positions differ, and that some can be held out in training.
 BATTLES_A_ROUND = 12
+_LONGEST = 200  # turns, under rules with no limit
 
 
 class Position(NamedTuple):
@@ -38,18 +45,22 @@ class _Step(NamedTuple):
     replaced: Sample | None = None
 
 
+def positions_in(path: Path) -> list[Position]:
+    """Those of a sample file, or of a folder that `arena mistakes` wrote."""
+    file = path / POSITIONS if path.is_dir() else path
+    held = itertools.islice(samples.read_samples(file), MAX_FIRST + 1)
+    positions = [Position(one.view, one.battle) for one in held if isinstance(one, Sample)]
+    if not 0 < len(positions) <= MAX_FIRST:
+        raise ArenaError(f"{file}: expected from 1 to {MAX_FIRST:,} positions to label first")
+    return positions
+
+
 def _key(view: arena.View) -> bytes:
     return hashlib.sha256(view.rules.digest.encode() + orjson.dumps(view.to_json(derived=False))).digest()
 
 
-def _leading(use_class: Any) -> str:
-    """The strongest behaviour. Ending the turn has none, nor has a step that gains no ground."""
-    strongest = max(range(len(use_class)), key=use_class.__getitem__)
-    return BEHAVIOUR_NAMES[strongest] if use_class[strongest] else NO_BEHAVIOUR
-
-
 def _behaviour(sample: Sample | samples.Pair) -> str:
-    return _leading(samples.wanted_scores(sample).tolist())
+    return leading_behaviour(samples.wanted_scores(sample).tolist())
 
 
 def _take_stock(stored: list[Sample | samples.Pair]) -> tuple[Counter[str], dict[bytes, arena.Action]]:
@@ -63,20 +74,20 @@ class Labelling:
         path: Path,
         advisers: dict[str, arena.Agent],
         seed: int,
-        teams: Any = None,
-        rules: arena.Rules | None = None,
+        conditions: Conditions | None = None,
+        first: Sequence[Position] = (),
     ) -> None:
-        """`advisers` make the suggestions. The first also plays the battles that positions come from."""
-        self.path, self.advisers, self.teams = path, advisers, teams
-        self.rules = rules or arena.load_rules()
+        """`advisers` make the suggestions. The first also plays the battles that positions come from, after `first`."""
+        self.path, self.advisers, self.conditions = path, advisers, conditions or Conditions.of()
         self.counts: Counter[str] = Counter()
         self.labels: dict[bytes, arena.Action] = {}
         # It changes with the position, so that a second tab or a double click labels nothing unseen.
         self.number = 0
         self._rng = random.Random(seed)
-        self._waiting: list[Position] = []
+        self._waiting = list(reversed(first))
         self._done: list[_Step] = []
-        self._deal()
+        # Before the file is made, so that a failing adviser leaves none.
+        self._minds(first[0].view) if first else self._deal()
         self._file = samples.open_samples(path)
         for counts, labels in map_samples(_take_stock, [path]):
             self.counts += counts
@@ -96,14 +107,28 @@ class Labelling:
         found = []
         for _ in range(BATTLES_A_ROUND):
             seed = self._rng.getrandbits(48)
-            battle = arena.new_battle(seed, self.teams, self.rules)
-            while not battle.result:
+            battle = self.conditions.battle(seed)
+            while not battle.result and battle.turn < _LONGEST:
                 view = battle.view(battle.team_to_act)
-                advice = [agent.act(view) for agent in self.advisers.values()]
+                advice = [self._advice(name, view) for name in self.advisers]
                 if len(view.legal_actions()) > 1:
                     found.append((len(set(advice)) > 1, self._rng.random(), Position(view, f"label-{seed}")))
                 battle.play(advice[0])
         self._waiting = [position for *_, position in sorted(found, key=lambda one: one[:2])]
+
+    def _advice(self, adviser: str, view: arena.View) -> arena.Action:
+        with blaming(adviser):
+            action = self.advisers[adviser].act(view)
+        if action not in view.legal_actions():
+            raise ArenaError(f"{adviser} chose {action!r:.100}, which is not one of view.legal_actions()")
+        return action
+
+    def _minds(self, view: arena.View) -> list[dict[str, Any]]:
+        minds = []
+        for name, agent in self.advisers.items():
+            with blaming(name):
+                minds.append({"agent": name, **reasons(agent, view).to_json()})
+        return minds
 
     def _advance(self) -> None:
         while not self._waiting or _key(self._waiting[-1].view) in self.labels:
@@ -190,12 +215,10 @@ class Labelling:
             "view": view.to_json(),
             **outlook(view, far=False),
             "legal": [
-                {"action": action.to_json(), "behaviour": _leading(use_class)}
+                {"action": action.to_json(), "behaviour": leading_behaviour(use_class)}
                 for action, use_class in use_classes(view).items()
             ],
-            "minds": [
-                {"agent": name, **reasons(agent, view).to_json()} for name, agent in self.advisers.items()
-            ],
+            "minds": self._minds(view),
             "label": label and label.to_json(),
             "counts": {name: self.counts[name] for name in (*BEHAVIOUR_NAMES, NO_BEHAVIOUR)},
             "can_undo": bool(self._done),

@@ -11,7 +11,7 @@ from arena.errors import ArenaError, DataError
 from arena.files import parse_json
 from arena.league.replay import Replay
 from arena.server.browser.catalogue import catalogue
-from arena.server.browser.mind import agent_named, mind
+from arena.server.browser.mind import Question, mind
 from arena.server.thinking import RULES
 
 MAX_ACTIONS = 3000
@@ -81,12 +81,16 @@ def frames(content: bytes, side: int | None) -> dict[str, Any]:
     }
 
 
-def mind_in_replay(content: bytes, agent: str, step: str, rated: Sequence[Likeness]) -> dict[str, Any]:
+def mind_in_replay(
+    content: bytes, agent: dict[str, Any], step: str, rated: Sequence[Likeness]
+) -> dict[str, Any] | Question:
     replay = _open_for_advice(content, rated)
-    return mind(agent_named(agent), replay, step_of(replay, step))
+    return mind(agent, replay, step_of(replay, step))
 
 
-def mind_in_match(agents: Sequence[dict[str, Any]], step: str, digest: str, *so_far: Any) -> dict[str, Any]:
+def mind_in_match(
+    agents: Sequence[dict[str, Any]], step: str, digest: str, *so_far: Any
+) -> dict[str, Any] | Question:
     """`so_far` is the match's start, seed and actions."""
     replay = Replay(RULES[digest], *so_far)
     actions = step_of(replay, step)

@@ -11,13 +11,16 @@ from aiohttp import web
 
 from arena.errors import DataError
 from arena.server.browser import pages, studies
+from arena.server.browser.mind import Question, agent_named
 from arena.server.door import address_of
+from arena.server.hosted import HostedBot
 from arena.server.workers import WORKERS, Asker, Lane
 from arena.workers.isolation.link import Lesson
 
 MAX_FILE = 500_000
 SECONDS = {Lane.QUICK_STUDY: 5, Lane.LONG_STUDY: 20}
 RATED_MATCHES: web.AppKey[Callable[[], Awaitable[list[studies.Likeness]]]] = web.AppKey("rated_matches")
+HOSTED: web.AppKey[dict[str, HostedBot]] = web.AppKey("hosted")
 _SIDES = {"0": 0, "1": 1, "both": None}
 
 routes = web.RouteTableDef()
@@ -38,6 +41,19 @@ async def answer(
 ) -> web.Response:
     asker, packing = Asker(address_of(request)), partial(pages.pack_answer, work)
     return (await request.app[WORKERS].run(lane, asker, packing, SECONDS[lane], lessons)).response(request)
+
+
+async def answer_mind(
+    request: web.Request, work: Callable[[], dict[str, Any] | Question], lessons: Sequence[Lesson] = ()
+) -> web.Response:
+    workers, asker, lane = request.app[WORKERS], Asker(address_of(request)), Lane.QUICK_STUDY
+    thought = await workers.run(lane, asker, work, SECONDS[lane], lessons)
+    if isinstance(thought, Question):
+        if (bot := request.app[HOSTED].get(thought.agent)) is None:
+            raise DataError(f"this server no longer hosts {thought.agent}")
+        asking = partial(bot.explain, thought.rules_text, thought.seen, SECONDS[lane])
+        thought = thought.answered(await workers.occupy(lane, asker, asking))
+    return pages.pack_json({"ok": True, **thought}).response(request)
 
 
 def _side(request: web.Request) -> int | None:
@@ -62,9 +78,11 @@ async def get_frames(request: web.Request) -> web.Response:
 @routes.post("/study/mind")
 @pages.refusing
 async def get_mind(request: web.Request) -> web.Response:
-    agent, step = request.query.get("agent", "tree"), request.query.get("step", "0")
-    work = partial(studies.mind_in_replay, await upload(request), agent, step, await _rated(request))
-    return await answer(request, Lane.QUICK_STUDY, work)
+    agent = agent_named(request.query.get("agent", "tree"), request.app.get(HOSTED, {}))
+    step = request.query.get("step", "0")
+    return await answer_mind(
+        request, partial(studies.mind_in_replay, await upload(request), agent, step, await _rated(request))
+    )
 
 
 @routes.post("/study/review")

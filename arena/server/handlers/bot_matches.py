@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 import arena
 from arena.ai import registry
-from arena.server import bots, messages, ratings, replies
+from arena.server import messages, ratings, replies
 from arena.server.door import is_loopback
 from arena.server.handlers.teams import choose_team
 from arena.server.hooks import event, every
@@ -21,11 +21,12 @@ from arena.server.workers import in_thread
 
 EXHIBITIONS_PER_ADDRESS = 2
 DESERTED_SECONDS = 30
+_NO_SETTINGS = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
 @event("bots:list", messages.Empty, replies.Bots, cost=5)
 async def list_bots(node: Node, session: Session, _: messages.Empty) -> dict[str, Any]:
-    """The difficulty levels, and the agents with their settings."""
+    """The difficulty levels, and the agents with their settings: those shipped, then the host's own."""
     node.expect_thinking()
     levels = [
         {"name": level.name, "rating": round(ratings.of_bot(level.elo).mu)} for level in registry.LEVELS
@@ -33,12 +34,21 @@ async def list_bots(node: Node, session: Session, _: messages.Empty) -> dict[str
 
     def describe() -> list[dict[str, Any]]:
         return [
-            {"name": name, "summary": entry.summary, "settings": entry.settings_schema()}
+            {"name": name, "summary": entry.summary, "settings": entry.settings_schema(), "hosted": False}
             for name, entry in registry.AGENTS.items()
         ]
 
+    hosted = [
+        {
+            "name": name,
+            "summary": bot.summary or "Hosted on this server.",
+            "settings": _NO_SETTINGS,
+            "hosted": True,
+        }
+        for name, bot in node.bots.hosted.items()
+    ]
     # Off the loop, since it may import the agents.
-    return {"levels": levels, "agents": await in_thread(describe)}
+    return {"levels": levels, "agents": await in_thread(describe) + hosted}
 
 
 @event("match:bot", messages.PlayBot, replies.Started, cost=2)
@@ -46,7 +56,7 @@ async def play_bot(node: Node, session: Session, message: messages.PlayBot) -> d
     """Start an unrated match against a bot, on a side chosen by lot."""
     sides: list[matches.Human | matches.Bot] = [
         matches.Human(session.user_id, choose_team(node, message.team)),
-        await bots.chosen(message, choose_team(node, message.bot_team)),
+        await node.bots.chosen(message, choose_team(node, message.bot_team)),
     ]
     secrets.SystemRandom().shuffle(sides)
     node.expect_thinking()
@@ -59,7 +69,7 @@ async def play_bot(node: Node, session: Session, message: messages.PlayBot) -> d
 @event("match:exhibit", messages.Exhibit, replies.Started, cost=10)
 async def exhibit(node: Node, session: Session, message: messages.Exhibit) -> dict[str, Any]:
     """Start a match between two bots and watch it. It stops any other that you started."""
-    sides = [await bots.chosen(wish, choose_team(node, wish.team)) for wish in message.bots]
+    sides = [await node.bots.chosen(wish, choose_team(node, wish.team)) for wish in message.bots]
     node.expect_thinking()
     live = await node.db.read(matches.exhibitions)
     others = [one for one in live if one.started_by != session.user_id]

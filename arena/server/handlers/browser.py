@@ -82,9 +82,7 @@ async def get_mind(request: web.Request) -> web.Response:
     work = functools.partial(
         studies.mind_in_match, agents, step, row.rules, row.start, row.seed, stored.actions()
     )
-    return await study.answer(
-        request, Lane.QUICK_STUDY, work, [lesson_in(await node.referee.rules_for(row.rules))]
-    )
+    return await study.answer_mind(request, work, [lesson_in(await node.referee.rules_for(row.rules))])
 
 
 @_own.get("/")

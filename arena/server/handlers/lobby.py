@@ -9,7 +9,7 @@ from arena.server import messages, replies
 from arena.server.hooks import event, every, on_notice
 from arena.server.node import Node
 from arena.server.sessions import Session, tell
-from arena.server.store import chat, matches, nodes, queue
+from arena.server.store import challenges, chat, matches, nodes, queue
 
 # What each session in the lobby was last told.
 _told: WeakKeyDictionary[Session, dict[str, Any]] = WeakKeyDictionary()
@@ -20,6 +20,7 @@ def _lobby(db: Connection, node: Node) -> dict[str, Any]:
         "online": max(nodes.online(db), len(node.sessions.by_user)),
         "queue": queue.summary(db, 50),
         "matches": matches.live(db, 30),
+        "bots": challenges.summary(db, 50),
         "bot_after": node.settings.bot_after,
         "revision": node.standings_revision,
     }

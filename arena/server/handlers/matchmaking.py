@@ -13,10 +13,10 @@ from arena.server.store import invites, queue
 from arena.server.store.matches import Human
 
 
-@event("queue:join", messages.WithTeam, replies.MaybeStarted)
-async def join(node: Node, session: Session, message: messages.WithTeam) -> dict[str, Any]:
-    """Wait for a rated match against someone near your rating, or in the end a bot. Closing the
-    connection that asked leaves the queue."""
+@event("queue:join", messages.JoinQueue, replies.MaybeStarted)
+async def join(node: Node, session: Session, message: messages.JoinQueue) -> dict[str, Any]:
+    """Wait for a rated match against someone near your rating, or in the end one of the server's bots.
+    People meet people, and bots' accounts meet bots' accounts. Closing the connection that asked leaves the queue."""
     choice = choose_team(node, message.team)
     tabs = node.sessions.of(session.user_id)
     if len(tabs) > 1 and await node.db.read(queue.waited, session.user_id) is None:
@@ -27,7 +27,11 @@ async def join(node: Node, session: Session, message: messages.WithTeam) -> dict
 
     def enter(db: Connection) -> str | None:
         # They may have left while this waited to be written.
-        return None if session.connection.closed else queue.join(db, node.terms, session.user_id, choice)
+        return (
+            None
+            if session.connection.closed
+            else queue.join(db, node.terms, session.user_id, choice, message.with_bots)
+        )
 
     return {"match": await node.write_for_present(enter)}
 
@@ -72,11 +76,11 @@ async def cancel_invite(node: Node, session: Session, _: messages.Empty) -> None
 
 @event("match:rematch", messages.AboutMatch, replies.MaybeStarted, cost=2)
 async def rematch(node: Node, session: Session, message: messages.AboutMatch) -> dict[str, Any]:
-    """Play a finished match again, unrated, sides swapped, with the same teams and style of map. A bot
-    agrees at once; a person has two minutes to send the same."""
+    """Play a finished match again, unrated, sides swapped, with the same teams and style of map. The server's
+    bots and those that take challenges agree at once; a person has two minutes to send the same."""
     return {
         "match": await node.start_unrated(
-            session, invites.rematch, node.terms, message.match, session.user_id
+            session, invites.rematch, node.terms, message.match, session.user_id, node.bots.hosted
         )
     }
 

@@ -19,10 +19,10 @@ from arena.server.store import accounts, matches
 routes = web.RouteTableDef()
 
 
-@event("leaderboard:get", messages.Page, replies.Leaderboard, cost=2)
-async def leaderboard(node: Node, session: Session, page: messages.Page) -> dict[str, Any]:
-    """Everyone who has played a rated match, best first, with provisional ratings after all the others."""
-    return {"players": await node.db.read(accounts.leaderboard, page.limit, page.offset)}
+@event("leaderboard:get", messages.Ranking, replies.Leaderboard, cost=2)
+async def leaderboard(node: Node, session: Session, page: messages.Ranking) -> dict[str, Any]:
+    """The people, or the bots, who have played a rated match, best first, with provisional ratings last."""
+    return {"players": await node.db.read(accounts.leaderboard, page.limit, page.offset, page.bots)}
 
 
 @event("history:get", messages.History, replies.Matches, cost=2)

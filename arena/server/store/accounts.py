@@ -12,7 +12,7 @@ from arena.server import ratings
 from arena.server.messages import name_key
 from arena.server.refusals import Code, RefusedError
 from arena.server.store import notices
-from arena.server.store.schema import invites, queue, seats, teams, tokens, users
+from arena.server.store.schema import invites, listeners, queue, seats, teams, tokens, users
 
 MAX_TOKENS = 20
 MAX_TEAMS = 50
@@ -69,7 +69,7 @@ def named(db: Connection, name_or_id: str) -> Sequence[User]:
     return db.execute(query.order_by(users.c.created_at)).all()
 
 
-def _check_name_free(db: Connection, name: str, user_id: str | None = None) -> None:
+def check_name_free(db: Connection, name: str, user_id: str | None = None) -> None:
     owner = by_login(db, name)
     if owner is not None and owner.id != user_id:
         raise RefusedError(Code.NAME_TAKEN, f"the name {name} belongs to a registered player")
@@ -77,7 +77,7 @@ def _check_name_free(db: Connection, name: str, user_id: str | None = None) -> N
 
 def create_guest(db: Connection, name: str, bot: bool = False) -> tuple[str, str]:
     """The new user's id and token."""
-    _check_name_free(db, name)
+    check_name_free(db, name)
     user_id = secrets.token_hex(8)
     row = {"id": user_id, "name": name, "name_key": name_key(name), "bot": bot}
     db.execute(
@@ -111,8 +111,11 @@ def _change(db: Connection, user_id: str, **values: Any) -> None:
 
 
 def rename(db: Connection, user_id: str, name: str) -> None:
-    _check_name_free(db, name, user_id)
-    login = None if get(db, user_id).login is None else name_key(name)
+    check_name_free(db, name, user_id)
+    user = get(db, user_id)
+    if name_key(name) != user.name_key:  # Another bot may be online under the new one.
+        db.execute(delete(listeners).where(listeners.c.user_id == user_id))
+    login = None if user.login is None else name_key(name)
     _change(db, user_id, name=name, name_key=name_key(name), login=login)
 
 
@@ -177,10 +180,10 @@ def pardon(db: Connection, user_id: str) -> None:
     _change(db, user_id, banned=False, muted=False)
 
 
-def leaderboard(db: Connection, limit: int, offset: int) -> list[dict[str, Any]]:
+def leaderboard(db: Connection, limit: int, offset: int, bots: bool) -> list[dict[str, Any]]:
     rated = users.c.wins + users.c.draws + users.c.losses > 0
     order = (users.c.sigma > ratings.ESTABLISHED_SIGMA, users.c.mu.desc(), users.c.id)
-    query = select(users).where(rated, ~users.c.banned).order_by(*order)
+    query = select(users).where(rated, ~users.c.banned, users.c.bot == bots).order_by(*order)
     return [standing(user) for user in db.execute(query.limit(limit).offset(offset))]
 
 

@@ -2,13 +2,14 @@
 
 import secrets
 import time
+from collections.abc import Container
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, insert, select
 
 from arena.server.ratings import Rating
 from arena.server.refusals import Code, RefusedError
-from arena.server.store import accounts, matches, notices, presence
+from arena.server.store import accounts, challenges, matches, notices, presence
 from arena.server.store.matches import Bot, Choice, Human, Terms
 from arena.server.store.schema import invites, seats
 
@@ -85,7 +86,7 @@ def _offers_rematch(db: Connection, user_id: str, match_id: str) -> bool:
     return _open(db, invites.c.user_id == user_id, invites.c.rematch_of == match_id) is not None
 
 
-def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | None:
+def rematch(db: Connection, terms: Terms, match_id: str, user_id: str, hosted: Container[str]) -> str | None:
     """The new match, with sides swapped; or None if a person has still to agree."""
     old = matches.load(db, match_id)
     mine = next((seat for seat in old.seats if seat.user_id == user_id), None)
@@ -96,11 +97,15 @@ def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | 
     theirs = old.seats[1 - mine.team]
     other: Human | Bot
     if theirs.agent is not None:
+        if theirs.agent.get("hosted") and theirs.name not in hosted:
+            raise RefusedError(Code.BAD_BOT, f"this server no longer hosts {theirs.name}")
         rating = None if theirs.mu is None else Rating(theirs.mu, theirs.sigma)
         other = Bot(theirs.name, theirs.agent, theirs.choice, rating)
     elif theirs.user_id is None:
         raise RefusedError(Code.NOT_FOUND, "your opponent has deleted their account")
-    elif _offers_rematch(db, theirs.user_id, match_id) and presence.has(db, theirs.user_id):
+    elif challenges.takes_challenges(db, theirs.user_id) or (
+        _offers_rematch(db, theirs.user_id, match_id) and presence.has(db, theirs.user_id)
+    ):
         other = Human(theirs.user_id, theirs.choice)
     else:
         if not _offers_rematch(db, user_id, match_id):
@@ -108,6 +113,8 @@ def rematch(db: Connection, terms: Terms, match_id: str, user_id: str) -> str | 
             notices.post(db, "rematch_offered", match_id=match_id, user=theirs.user_id)
         return None
     me = Human(user_id, mine.choice)
-    kind = "bot" if isinstance(other, Bot) else "friend"
+    kind = (
+        "bot" if isinstance(other, Bot) else challenges.KIND if old.row.kind == challenges.KIND else "friend"
+    )
     sides = [other, me] if mine.team == 0 else [me, other]
     return matches.start(db, terms, kind, sides, old.row.pace, style=old.row.map)

@@ -17,7 +17,7 @@ from arena.server.store.schema import nodes, queue, users
 _ABORTS_KEPT, _FIRST_WAIT, _LONGEST_WAIT = 24 * 3600, 30, 1800
 
 _WAITING = (
-    select(users, queue.c.choice, queue.c.since, queue.c.node)
+    select(users, queue.c.choice, queue.c.since, queue.c.node, queue.c.with_bots)
     .join(queue)
     .join(nodes, nodes.c.id == queue.c.node)
     .where(nodes.c.seen_at > bindparam("alive"))
@@ -37,12 +37,12 @@ def waited(db: Connection, user_id: str) -> float | None:
     return None if since is None else time.time() - since
 
 
-def join(db: Connection, terms: Terms, user_id: str, choice: Choice) -> str | None:
+def join(db: Connection, terms: Terms, user_id: str, choice: Choice, with_bots: bool = False) -> str | None:
     """Joining again changes the team and keeps the place. Returns the match, if there is one at once."""
     matches.free_user(db, user_id)
     throttles.check(db, f"benched:{user_id}", 1, "aborted matches")
     accounts.withdraw_offers(db, [user_id])  # Or a friendly match could come out of the search.
-    entry = {"choice": choice, "node": terms.node_id}
+    entry = {"choice": choice, "node": terms.node_id, "with_bots": with_bots}
     if not db.execute(_REJOIN, entry | {"user": user_id}).rowcount:
         db.execute(insert(queue), entry | {"user_id": user_id, "since": time.time()})
     return pair_players(db, terms).get(user_id)
@@ -72,12 +72,20 @@ def _seatable(db: Connection, terms: Terms) -> list[Row[Any]]:
 
 
 def pair_players(db: Connection, terms: Terms) -> dict[str, str]:
-    """Start a match for each pair close enough in rating. Returns each seated user's match."""
-    rows, now = _seatable(db, terms), time.time()
+    """Start a match for each pair close enough in rating. Returns each seated user's match.
+
+    People meet people. Then bots meet each other, and the people who asked to meet bots too.
+    """
+    everyone, now = _seatable(db, terms), time.time()
     seated: dict[str, str] = {}
-    for two in pairing.pair([row.mu for row in rows], [now - row.since for row in rows]):
-        match_id = _start(db, terms, [Human(rows[index].id, rows[index].choice) for index in two])
-        seated |= {rows[index].id: match_id for index in two}
+    for pool in (
+        [row for row in everyone if not row.bot],
+        [row for row in everyone if row.bot or row.with_bots],
+    ):
+        rows = [row for row in pool if row.id not in seated]
+        for two in pairing.pair([row.mu for row in rows], [now - row.since for row in rows]):
+            match_id = _start(db, terms, [Human(rows[index].id, rows[index].choice) for index in two])
+            seated |= {rows[index].id: match_id for index in two}
     return seated
 
 

@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -127,6 +128,16 @@ queue = Table(
     Column("choice", JSON(none_as_null=True)),
     _required("node", Text),
     _required("since", Double),
+    _required("with_bots", Boolean, server_default=false()),
+)
+
+# Bots' accounts that take any challenge, each for as long as its connection to that node lasts.
+listeners = Table(
+    "listeners",
+    metadata,
+    _owner(primary_key=True),
+    Column("choice", JSON(none_as_null=True)),
+    _required("node", Text),
 )
 
 invites = Table(

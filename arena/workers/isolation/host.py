@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import io
 import json
 import os
 import pickle
@@ -10,12 +11,13 @@ import socket
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import psutil
 from numba.core import event
 
 from arena.ai.agent import Agent
+from arena.ai.reasons import reasons
 from arena.ai.registry import agent_maker
 from arena.content.rules import rules_from_text
 from arena.engine.battle import View
@@ -24,14 +26,16 @@ from arena.errors import ArenaError
 from arena.workers.chance import BotChance
 from arena.workers.forfeit import Forfeit, Reason
 from arena.workers.isolation import offspring, wire
+from arena.workers.isolation.prints import Prints
 
 # Elsewhere, forking is missing or the system's libraries do not survive it.
 CAN_FORK = sys.platform == "linux"
+_LONGEST_SUMMARY = 200
 _GAME_OVER = 117  # an exit status that a bot is unlikely to choose
 
 
 def serve(port: int, password: str, folder: str, forks: bool) -> NoReturn:
-    _move_in(folder)
+    prints = _move_in(folder)
     link = socket.create_connection(("127.0.0.1", port))
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     link.sendall(password.encode())
@@ -45,16 +49,17 @@ def serve(port: int, password: str, folder: str, forks: bool) -> NoReturn:
             make = agent_maker(spec)
             # What its import started serves every game. What an agent starts ends with that agent's game.
             lasting = [child.pid for child in offspring.children()]
-            make(0)
+            summary = (type(make(0)).__doc__ or "").strip().partition("\n\n")[0][:_LONGEST_SUMMARY]
     except BaseException as error:
         _fail(link, error, "load")
     forks = forks and psutil.Process().num_threads() == 1  # a fork would lose the bot's threads
     gc.freeze()  # or each fork's collector would copy every page
-    wire.say(link, wire.READY, os.getpid())
+    wire.say(link, wire.READY, os.getpid(), summary)
     while True:
         offspring.end_children(lasting)
         seed, _, text = wire.read_frame(link)[1].partition(b" ")
         rules = rules_from_text(text.decode())
+        prints.clear()
         if not forks:
             _play(link, make, int(seed), rules)
         elif child := os.fork():
@@ -65,7 +70,7 @@ def serve(port: int, password: str, folder: str, forks: bool) -> NoReturn:
             os._exit(_GAME_OVER)
 
 
-def _move_in(folder: str) -> None:
+def _move_in(folder: str) -> Prints:
     if hasattr(os, "setsid"):
         os.setsid()  # so that whatever the bot starts can be ended with it
     offspring.adopt_orphans()
@@ -77,14 +82,22 @@ def _move_in(folder: str) -> None:
     faulthandler.enable(faults)
     if hasattr(faulthandler, "register"):
         faulthandler.register(signal.SIGTERM, faults, chain=True)  # shows where it hung
+    prints: Any = Prints()
+    sys.stdout = sys.stderr = io.TextIOWrapper(prints, "utf-8", "backslashreplace", write_through=True)
+    return prints
 
 
 def _play(link: socket.socket, make: Callable[[int], Agent], seed: int, rules: Rules) -> None:
     try:
         with BotChance(seed).lent():
             agent = make(seed)
-            wire.say(link, wire.READY, os.getpid())
-            while (request := wire.read_frame(link))[0] == wire.DECIDE:
+            wire.say(link, wire.READY, os.getpid(), "")
+            while (request := wire.read_frame(link))[0] != wire.FINISH:
+                if request[0] == wire.EXPLAIN:
+                    seconds, *seen = pickle.loads(request[1])
+                    *earlier, view = (View.from_bytes(one, rules) for one in seen)
+                    wire.say(link, wire.EXPLAINED, reasons(agent, view, earlier, seconds).to_json())
+                    continue
                 action = agent.act(View.from_bytes(request[1], rules))
                 try:
                     link.sendall(b"%d\n" % rules.codes[action])

@@ -1,4 +1,4 @@
-"""The referee's end of an isolated bot: it asks for actions, and watches the clock and the memory."""
+"""The referee's end of an isolated process: it asks for answers, and watches the clock and the memory."""
 
 import contextlib
 import json
@@ -13,8 +13,6 @@ from typing import Any, get_args
 
 import psutil
 
-from arena.engine.actions import Action
-from arena.engine.battle import View
 from arena.workers.executor import WorkerError
 from arena.workers.forfeit import MAX_MESSAGE, MAX_TRACEBACK, Forfeit, ForfeitError, Limits, Reason, printable
 from arena.workers.isolation import wire
@@ -26,7 +24,7 @@ _CENSUS_SECONDS = 0.5  # between looks for processes that the bot started, which
 _START_SECONDS = 120
 _SWELL_SECONDS = 20
 _GROWTH_BYTES = 8 * 2**20
-_GARBLED = Forfeit("crash", "it wrote on its connection to the referee")
+GARBLED = Forfeit("crash", "it wrote on its connection to the referee")
 
 
 def import_path() -> list[str]:
@@ -104,7 +102,7 @@ class HostProcess:
     def _read_line(self, deadline: float, is_wanted: Callable[[], bool] | None = None) -> bytes | None:
         while b"\n" not in self._unread:
             if len(self._unread) > wire.MAX_LINE:
-                raise ForfeitError(_GARBLED)
+                raise ForfeitError(GARBLED)
             # It is late only if nothing has come, so a referee that was held up costs it no game.
             is_late = time.perf_counter() > deadline or (is_wanted is not None and not is_wanted())
             try:
@@ -190,46 +188,11 @@ class HostProcess:
         )
 
 
-class BotProcess(HostProcess):
-    """An agent that stands for a bot in another process."""
-
-    has_failed = False
-
-    def load(self, spec: str) -> None:
-        self._prepare(wire.LOAD, json.dumps([spec, import_path()]))
-
-    def start(self, seed: int, rules_text: str) -> None:
-        self._compile_allowance = COMPILE_SECONDS
-        self._prepare(wire.START, f"{seed} {rules_text}")
-        self._is_playing = True
-
-    def act(self, view: View) -> Action:
-        self.has_failed = True  # unless it answers
-        code = self._ask(wire.DECIDE, view.to_bytes(), self._limits.seconds, "a decision")
-        if type(code) is not int or code not in view.rules.actions:
-            raise ForfeitError(_GARBLED)
-        self.has_failed = False
-        return view.rules.actions[code]
-
-    def finish(self) -> None:
-        self._watched, self._offspring, self._is_playing = self._host, [], False
-        self._send(wire.frame(wire.FINISH))
-
-    def _prepare(self, kind: bytes, body: str) -> None:
-        match self._ask(kind, body.encode(), self._limits.load_seconds, "loading"):
-            case [wire.READY, int(pid)]:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    self._watched = psutil.Process(pid)
-                    self._heaviest = max(self._heaviest, self._host.memory_info().rss)
-            case _:
-                raise ForfeitError(_GARBLED)
-
-
 def _words(line: bytes) -> Any:
     try:
         return json.loads(line)
     except (ValueError, RecursionError):
-        raise ForfeitError(_GARBLED) from None
+        raise ForfeitError(GARBLED) from None
 
 
 def _admit(door: socket.socket, password: bytes) -> socket.socket:

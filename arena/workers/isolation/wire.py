@@ -8,8 +8,8 @@ import json
 import socket
 import struct
 
-LOAD, START, DECIDE, FINISH, WORK = b"L", b"S", b"D", b"F", b"W"
-READY, FAILED, COMPILING, COMPILED = "ready", "failed", "compiling", "compiled"
+LOAD, START, DECIDE, EXPLAIN, FINISH, WORK = b"L", b"S", b"D", b"E", b"F", b"W"
+READY, EXPLAINED, FAILED, COMPILING, COMPILED = "ready", "explained", "failed", "compiling", "compiled"
 
 MAX_LINE = 200_000
 FAULTS_FILE = "faults.txt"

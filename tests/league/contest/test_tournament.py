@@ -163,8 +163,8 @@ def test_a_store_is_kept_from_a_second_run_and_a_strange_one_is_left_alone():
     with open_store(Path("busy")), pytest.raises(DataError, match="another run"), open_store(Path("busy")):
         pass
     with closing(sqlite3.connect("games.db")) as database:
-        database.execute("PRAGMA user_version = 3")
-    with pytest.raises(DataError, match="version 2, not 3"), open_store(Path()):
+        database.execute("PRAGMA user_version = 4")
+    with pytest.raises(DataError, match="version 3, not 4"), open_store(Path()):
         pass
     Path("games.db").write_text("my notes " * 100)
     with pytest.raises(DataError, match="not a database"), open_store(Path()):
@@ -172,12 +172,12 @@ def test_a_store_is_kept_from_a_second_run_and_a_strange_one_is_left_alone():
     assert Path("games.db").read_text() == "my notes " * 100
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_contest_opens(version):
     shutil.copy(STORED / f"contest-v{version}.sqlite", "games.db")
     with open_store(Path()) as store:
-        plan, seed, finished = store.contest()
-        games = [game for _, game in store.games()]
+        _, plan, seed, finished, _ = store.rounds()[0]
+        games = [game for _, game in store.games(1)]
     assert ([bot["name"] for bot in plan["bots"]], seed, finished) == (["random", "missing:Bot"], 1, True)
     assert [(game.points, game.forfeits[1].reason) for game in games] == [(1, "load")] * 2
 
@@ -254,7 +254,7 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_the_same_standings(contes
     wait_for(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in family))
     Path("hold.log").unlink()
     with open_store(Path("runs/contest-1")) as store:
-        assert 0 < len(list(store.games())) < 24
+        assert 0 < len(list(store.games(1))) < 24
 
     assert "Traceback" not in complaints
     assert contest(*words) == contest(*words, "--out", "whole")

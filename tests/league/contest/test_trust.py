@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,28 +31,34 @@ def test_a_contest_notices_new_weights_and_an_edited_helper_but_not_a_note(run, 
     assert run(*words).status == 0
     Path("notes.txt").write_text("went well")
     assert "Resuming" in run(*words).err
-    for name in ("helper.py", "machine.json"):
+    for name, bot in (("helper.py", Path.cwd().name), ("machine.json", "fsm:machine=machine.json")):
         text = Path(name).read_text()
         Path(name).write_text(text + "\n")
         again = run(*words)
-        assert f"({name} has changed)" in again.status and "Resuming" not in again.err
-        Path(name).write_text(text)
+        assert f"{bot}): 1 of 1 pairings to play" in again.err and "Resuming" not in again.err
 
 
 def test_a_contest_of_version_1_is_still_shown_unless_a_file_is_newer(run, write_bot):
     words = ("tournament", write_bot("bot", top="import helper"), "random", "--json", *SHORT)
     Path("helper.py").write_text("")
     first = run(*words).json
-    with sqlite3.connect("out/games.db") as database:
-        plan = json.loads(database.execute("SELECT plan FROM contest").fetchone()[0])
+    with closing(sqlite3.connect("out/games.db")) as database, database:
+        plan = json.loads(database.execute("SELECT plan FROM rounds").fetchone()[0])
         for bot in plan["bots"]:
             bot["file"] = next(iter(bot.pop("files").values()), None)
-        database.execute("UPDATE contest SET plan = ?", (json.dumps(plan),))
-        database.execute("PRAGMA user_version = 1")
-    database.close()
+        database.execute(
+            "CREATE TABLE contest AS SELECT ? AS plan, seed, finished FROM rounds", [json.dumps(plan)]
+        )
+        columns = "first, second, variation, number, winner, reason, turns, codes, thinking, forfeits"
+        database.executescript(
+            f"CREATE TABLE old AS SELECT {columns} FROM games; DROP TABLE games; DROP TABLE rounds;"
+            "ALTER TABLE old RENAME TO games; PRAGMA user_version = 1"
+        )
+    shutil.copytree("out", "twin")
     assert run(*words).json == first
     Path("helper.py").write_text("DEPTH = 2")
-    assert "helper.py has changed" in run(*words).status
+    for folder in ("out", "twin"):
+        assert "Round 2 (changed: " in run(*words, "--out", folder).err
 
 
 def test_a_worker_plays_the_very_file_or_refuses(monkeypatch):

@@ -3,7 +3,7 @@
 // It is asked for again on each connect, after each change in any tab, and often while the player waits for someone.
 import { assume } from "./identity.js";
 import { call, reconnect, socket, troubled } from "./net.js";
-import { askAgain, kept, store } from "./store.js";
+import { askAgain, kept, store, withBots } from "./store.js";
 import { go, toast } from "./ui.js";
 
 const PULSE = 2000;
@@ -45,7 +45,7 @@ export async function alter(event, data) {
 }
 
 export async function joinQueue(team) {
-  await alter("queue:join", { team });
+  await alter("queue:join", { team, with_bots: withBots.get() });
   if (session.get().queued) search.set({ tab: TAB, team });
 }
 
@@ -60,7 +60,7 @@ async function resume() {
   const same = session.get()?.player.id === account.player.id;
   if (!assume(account)) return reconnect();
   if (same && !account.match && search.get()?.tab === TAB) {
-    await call("queue:join", { team: search.get().team }).catch((error) => {
+    await call("queue:join", { team: search.get().team, with_bots: withBots.get() }).catch((error) => {
       if (error.code === "offline") throw error;
       toast(`The search has ended: ${error.message}.`, "error");
     });

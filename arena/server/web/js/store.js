@@ -50,6 +50,7 @@ export function kept(name, initial) {
 
 export const speed = kept("speed", "normal");
 export const chosenMap = kept("map", "classic");
+export const withBots = kept("bots", false);
 export const hasPlayed = kept("played", false);
 
 const PERSONAL = { team: "", guided: null, draft: null, edits: { past: [], undone: [] } };

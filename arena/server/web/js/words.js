@@ -55,7 +55,13 @@ export function sideName(players, team, home) {
   return isolated(players[team].name) + colour;
 }
 
-export const KINDS = { queue: "Rated", bot: "Unrated", friend: "Unrated", exhibition: "AI against AI" };
+export const KINDS = {
+  queue: "Rated",
+  bot: "Unrated",
+  friend: "Unrated",
+  challenge: "Unrated",
+  exhibition: "AI against AI",
+};
 
 const REASONS = {
   wipe_out: "The last of a team has fallen.",

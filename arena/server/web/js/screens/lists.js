@@ -3,7 +3,7 @@ import { html, useEffect, useRef, useState } from "../../vendor/preact.js";
 import { call, mention, useEvent } from "../net.js";
 import { session } from "../session.js";
 import { link, useStore } from "../store.js";
-import { Failure, Name, useLiveLoad } from "../ui.js";
+import { Choice, Failure, Name, useLiveLoad } from "../ui.js";
 import { ago, KINDS, sideName, undecided } from "../words.js";
 
 const PAGE = 10;
@@ -54,12 +54,12 @@ export const LiveMatches = ({ lobby }) =>
       </ul>`
     : html`<p class="empty">No match is being played right now.</p>`;
 
-function usePages(event, key, revision) {
+function usePages(event, key, revision, request = {}) {
   const [offset, setOffset] = useState(0);
   const { match, player } = useStore(session);
   // One more than a page, to learn whether another follows.
   const { data, error } = useLiveLoad(
-    () => call(event, { limit: PAGE + 1, offset }),
+    () => call(event, { limit: PAGE + 1, offset, ...request }),
     [offset, revision, match, player.name],
   );
   const rows = data?.[key] ?? [];
@@ -109,9 +109,21 @@ export function FinishedExhibitions({ lobby }) {
     ${pager}`;
 }
 
+const BOARDS = [
+  [false, "People"],
+  [true, "Bots"],
+];
+
 export function Leaderboard({ revision }) {
-  const { rows, offset, pager, empty, me } = usePages("leaderboard:get", "players", revision);
-  if (!rows.length) return empty("Nobody has played a rated match yet. Be the first.");
+  const [bots, setBots] = useState(false);
+  return html`<${Choice} label="Leaderboard of" options=${BOARDS} value=${bots} onChange=${setBots} />
+    <${Ranking} key=${bots} bots=${bots} revision=${revision} />`;
+}
+
+function Ranking({ bots, revision }) {
+  const { rows, offset, pager, empty, me } = usePages("leaderboard:get", "players", revision, { bots });
+  if (!rows.length)
+    return empty(bots ? "No bot has played a rated match yet." : "Nobody has played a rated match yet. Be the first.");
   return html`<table>
       <thead><tr><th>#</th><th>Player</th><th>Rating</th><th><abbr title="Wins, draws and losses">W–D–L</abbr></th></tr></thead>
       <tbody>

@@ -5,13 +5,23 @@ import { Tokens } from "../battle/tokens.js";
 import { loadCatalogue } from "../http.js";
 import { Form, Send, useSend } from "../send.js";
 import { alter, joinQueue, leaveQueue, session } from "../session.js";
-import { chosenTeam, hasPlayed, useStore } from "../store.js";
+import { chosenTeam, hasPlayed, useStore, withBots } from "../store.js";
 import { copy, Dialog, Icon, useLiveLoad, useTitle, Waiting } from "../ui.js";
 import { count, titled } from "../words.js";
+import { Challengers } from "./challengers.js";
 import { Chat } from "./chat.js";
 import { playGuided } from "./guided.js";
 import { History, Leaderboard, LiveMatches, useLobby, useSettled } from "./lists.js";
-import { BotPicker, loadChoices, MapPicker, mapToSend, OwnTeamPicker, playBot, teamToSend } from "./setup.js";
+import {
+  BotPicker,
+  loadChoices,
+  MapPicker,
+  mapToSend,
+  OwnTeamPicker,
+  playBot,
+  teamToSend,
+  useChoosing,
+} from "./setup.js";
 import { invitationText, linkTo, Waited, withdraw } from "./waiting.js";
 
 const posed = (role, at, health) => ({ role, at, health, max_health: 100, statuses: [], effects: [] });
@@ -43,10 +53,15 @@ const Poster = () =>
 
 function Queue({ lobby }) {
   const leave = useSend(leaveQueue);
+  const [allowed, allow] = [useStore(withBots), useChoosing(withBots)];
   return html`<${Dialog} title="Looking for an opponent" kind="searching" onClose=${leave}>
     <span class="crest"><${Icon} name="swords" /></span>
     <p class="big"><${Waited} /></p>
     <p class="dim">If nobody near your rating comes within ${count(lobby?.bot_after ?? 0, "second")}, a bot of your strength steps in.</p>
+    <label class="check">
+      <input type="checkbox" checked=${allowed} onChange=${(event) => allow(event.target.checked)} />
+      Other people's bots will do too (${lobby?.queue.filter(({ bot }) => bot).length ?? 0} waiting)
+    </label>
     <div class="row"><button aria-busy=${String(leave.busy)} onClick=${() => leave()}>Cancel</button></div>
   <//>`;
 }
@@ -131,12 +146,13 @@ export default function Lobby() {
     </section>
     <div class="modes">
       <${Mode} icon="crown" title="Rated match" tag=${Send} work=${() => joinQueue(team)}>
-        ${lobby ? `${lobby.online} online, ${lobby.queue.length} waiting` : "Join the queue"}
+        ${lobby ? `${lobby.online} online, ${lobby.queue.filter(({ bot }) => !bot).length} waiting` : "Join the queue"}
       <//>
       <${Mode} icon="friend" title="Play a friend" tag=${Send} work=${invite}>${invitation ? "Your link is open" : "Send them a link"}<//>
       <${Mode} icon="bot" title="Pick an AI" onClick=${() => setDialog("bot")}>Any agent, tuned by you<//>
       <${Mode} icon="watch" title="Watch two AIs" tag="a" href="#/watch">And read their minds<//>
     </div>
+    <${Challengers} hosted=${choices.agents.filter(({ hosted }) => hosted)} online=${lobby?.bots ?? []} wish=${{ team, map: mapToSend(choices) }} />
     <div class="boxes">
       <${Box} icon="swords" title="Live matches"><${LiveMatches} lobby=${lobby} /><//>
       <${Box} icon="end_turn" title="Your history"><${History} /><//>

@@ -33,8 +33,9 @@ function teamsByKey({ teams, forbidden, presets }) {
 export const teamToSend = (choices, key) => teamsByKey(choices).get(key)?.send ?? null;
 export const mapToSend = ({ maps }) => (Object.hasOwn(maps, chosenMap.get()) ? chosenMap.get() : Object.keys(maps)[0]);
 
-export function TeamPicker({ choices, value, onChange, label = "Your team" }) {
+export function TeamPicker({ choices, value, onChange, label = "Your team", isOwn = false }) {
   const teams = teamsByKey(choices);
+  if (isOwn) teams.set("", { name: "Its own choice", summary: "The team that it brings, or else a preset." });
   const key = teams.has(value) ? value : "";
   const { units, summary, fault } = teams.get(key);
   return html`<div class="picker">
@@ -58,7 +59,7 @@ export async function resendChoices() {
 }
 
 /** A handler that sets a store of the player's choice, and tells the server if that is waiting with the old one. */
-function useChoosing(chosen) {
+export function useChoosing(chosen) {
   const resend = useSend(async () => {
     // A choice made meanwhile is a second press, which would be ignored.
     for (let sent; sent !== chosen.get(); await resendChoices()) sent = chosen.get();
@@ -117,7 +118,7 @@ function Setting({ name, schema, value, onChange }) {
 export function BotPicker({ choices, bot, onChange, label = "Opponent" }) {
   const options = [
     ...choices.levels.map(({ name, rating }) => [`level:${name}`, `Level: ${titled(name)} (${rating})`]),
-    ...choices.agents.map(({ name }) => [`agent:${name}`, `Agent: ${name}`]),
+    ...choices.agents.map(({ name, hosted }) => [`agent:${name}`, `${hosted ? "Hosted" : "Agent"}: ${name}`]),
   ];
   const agent = choices.agents.find(({ name }) => name === bot.agent);
   function pick(option) {
@@ -128,7 +129,7 @@ export function BotPicker({ choices, bot, onChange, label = "Opponent" }) {
       <${Select} label=${label} options=${options} value=${agent ? `agent:${bot.agent}` : `level:${bot.level}`} onChange=${pick} />
       ${agent && html`<p class="dim">${agent.summary}</p>`}
     </div>
-    <${TeamPicker} label="${label}'s team" choices=${choices} value=${bot.team} onChange=${(team) => onChange({ ...bot, team })} />
+    <${TeamPicker} label="${label}'s team" choices=${choices} isOwn=${agent?.hosted} value=${bot.team} onChange=${(team) => onChange({ ...bot, team })} />
     <div class="settings">
       ${Object.entries(agent?.settings.properties ?? {}).map(
         ([name, schema]) =>

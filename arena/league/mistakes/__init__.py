@@ -1,0 +1,1 @@
+"""An agent's costliest decisions, as the champion judges them."""
