@@ -104,6 +104,12 @@ def rewrite(path: FilePath, lines: Iterable[bytes]) -> None:
             file.write(pack(block, compressed))
 
 
+def lock_for(path: Path) -> filelock.BaseFileLock:
+    """Among this machine's processes."""
+    name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:20]
+    return filelock.FileLock(Path(tempfile.gettempdir(), f"arena-{name}.lock"), mode=0o666)
+
+
 class Appender:
     """Adds to a file of lines, after mending any end that an interrupted write left."""
 
@@ -114,8 +120,7 @@ class Appender:
         self.path.touch()
         self.compressed = is_gzip(self.path)
         # Another writer's half-written end would look torn, and mending it would lose what that one adds.
-        name = hashlib.sha256(bytes(self.path.resolve())).hexdigest()[:20]
-        self._lock = filelock.FileLock(Path(tempfile.gettempdir(), f"arena-{name}.lock"), mode=0o666)
+        self._lock = lock_for(self.path)
         self._held: set[int] | None = None
         with self._lock:
             self._mend()

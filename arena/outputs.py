@@ -41,7 +41,7 @@ _SIGNS = {
     Kind.CHAMPION: rb'\A.{8}\{.*\\"kind\\": \\"champion\\"',
     Kind.STATE: rb'\A.{8}\{.*"arena":.*\\"history\\"',
     Kind.REPORT: rb'\A<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport"',
-    Kind.SAMPLES: rb'\A\x1f\x8b|"(battle|chooser|input|rule_data)"\s*:|\A\{"version":\d,"rules"',
+    Kind.SAMPLES: rb'\A\x1f\x8b|\APAR1|"(battle|chooser|input|rule_data)"\s*:|\A\{"version":\d,"rules"',
     Kind.REPLAY: rb'"arena-replay"',
     Kind.MAP: rb'"arena-map"',
     Kind.FSM: rb'"arena-fsm"',

@@ -52,8 +52,9 @@ def test_samples_of_version_1_open():
     assert samples[-1].view.rules.ability_ids == ("prowler",)
 
 
-def test_samples_of_version_2_open():
-    samples = list(read_samples(STORED / "samples-v2.jsonl"))
+@pytest.mark.parametrize("name", ["samples-v2.jsonl", "samples-v1.parquet"])
+def test_samples_that_carry_their_rules_open(name):
+    samples = list(read_samples(STORED / name))
     assert [sample.view.rules.ruleset for sample in samples] == ["sudden death"] * 2
     assert all(sample.action in sample.view.legal_actions() for sample in samples)
 

@@ -2,18 +2,20 @@
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from arena.ai.learning.sample import Block
 from arena.ai.learning.samples import Pair, Sample, read_samples
-from arena.ai.mlp import encode
-from arena.ai.mlp.matcher import MAX_CLASSES, class_table
+from arena.ai.mlp.lessons import lessons_of
+from arena.ai.mlp.matcher import MAX_CLASSES
 from arena.ai.registry import AgentChoice
 from arena.content.rules import default_rules, rules_from_text
 from arena.engine.observation.features import FEATURE_COUNT
@@ -27,6 +29,7 @@ from arena.workers.sample_files import map_samples
 
 from .design import Design
 from .pairs import read_pairs
+from .shelf import Shelf, in_parts
 from .yardstick import Yardstick
 
 
@@ -57,33 +60,39 @@ class Dataset(NamedTuple):
 
     @property
     def digest(self) -> str:
-        extra = self.inputs[:, FEATURE_COUNT:]
-        return hashlib.sha256(self.labels.tobytes() + self.battles.tobytes() + extra.tobytes()).hexdigest()
+        digest = hashlib.sha256()
+        for classes in in_parts(self.classes):
+            digest.update(classes[:, 0].tobytes())
+        digest.update(self.battles.tobytes())
+        for inputs in in_parts(self.inputs) if self.inputs.shape[1] > FEATURE_COUNT else ():
+            digest.update(inputs[:, FEATURE_COUNT:].tobytes())
+        return digest.hexdigest()
 
 
-def to_dataset(samples: Iterable[Sample | Pair], design: Design | None = None) -> Dataset:
-    listed, sizes = list(samples), design.sizes if design else {}
-    inputs = np.empty((len(listed), FEATURE_COUNT + sum(sizes.values())), np.float32)
-    classes = np.zeros((len(listed), MAX_CLASSES, BEHAVIOURS), np.float16)
-    counts, battles = np.ones(len(listed), np.int8), np.empty(len(listed), np.int64)
-    for row, sample in enumerate(listed):
-        if isinstance(sample, Pair):
-            if sizes:
-                raise DataError(f"input {next(iter(sizes))!r} needs a view, which an imported pair lacks")
-            inputs[row], classes[row, 0] = sample
-            battles[row] = derive_seed(0, sample.input.tobytes())
-            continue
-        table = [*map(tuple, class_table(sample.view).tolist())]
-        chosen = table[sample.view.legal_actions().index(sample.action)]
-        distinct = [*dict.fromkeys([chosen, *table])][:MAX_CLASSES]
-        inputs[row, :FEATURE_COUNT], classes[row, : len(distinct)] = encode(sample.view), distinct
-        if design and sizes:
-            inputs[row, FEATURE_COUNT:] = design.measure(sample.view)
-        counts[row], battles[row] = len(distinct), derive_seed(0, sample.battle)
-    under = Counter(sample.view.rules for sample in listed if isinstance(sample, Sample))
-    texts = Counter({json.dumps(rules.source): count for rules, count in under.items()})
-    # Half precision keeps a million samples near a gigabyte, and is exact to 1 part in 2,000.
-    return Dataset(inputs.astype(np.float16), classes, counts, battles, texts)
+def to_dataset(samples: Sequence[Sample | Pair], design: Design | None = None) -> Dataset:
+    sizes = design.sizes if design else {}
+    inputs = np.empty((len(samples), FEATURE_COUNT + sum(sizes.values())), np.float16)
+    classes = np.zeros((len(samples), MAX_CLASSES, BEHAVIOURS), np.float16)
+    counts, battles = np.ones(len(samples), np.int8), np.empty(len(samples), np.int64)
+    seen: Any = samples
+    rows: Any = slice(None)
+    if not isinstance(samples, Block):
+        rows = [row for row, one in enumerate(samples) if isinstance(one, Sample)]
+        seen = [samples[row] for row in rows]
+        for row, pair in enumerate(samples):
+            if isinstance(pair, Pair):
+                if sizes:
+                    raise DataError(f"input {next(iter(sizes))!r} needs a view, which an imported pair lacks")
+                inputs[row], classes[row, 0], battles[row] = *pair, derive_seed(0, pair.input.tobytes())
+    block = Block.of(seen)
+    inputs[rows, :FEATURE_COUNT], classes[rows], counts[rows] = lessons_of(block)
+    battles[rows] = np.array([derive_seed(0, name) for name in block.battles.values], np.int64)[
+        block.battles.places
+    ]
+    if design and sizes and seen:
+        inputs[:, FEATURE_COUNT:] = [design.measure(sample.view) for sample in seen]
+    texts = Counter({json.dumps(rules.source): count for rules, count in block.rules.counts().items()})
+    return Dataset(inputs, classes, counts, battles, texts)
 
 
 def paths_of(samples: FilePath | Sequence[FilePath]) -> list[Path]:
@@ -111,19 +120,22 @@ def load_dataset(
     """Sample files, and lists of {input, output} pairs in files named *.json."""
     are_pairs = [*filter(_holds_pairs, paths)]
     encoded = functools.partial(to_dataset, design=design if design and design.sizes else None)
-    parts = [encoded(read_pairs(path)) for path in are_pairs]
     workers = 1 if design and not design.travels else workers
-    for part in map_samples(encoded, (path for path in paths if path not in are_pairs), workers):
-        parts.append(part)
+    others = map_samples(
+        encoded, [path for path in paths if path not in are_pairs], workers, not (design and design.sizes)
+    )
+    shelves, texts = [Shelf(), Shelf(0.2), Shelf(), Shelf()], Counter[str]()
+    size = 0
+    for part in itertools.chain(map(encoded, map(read_pairs, are_pairs)), others):
+        for shelf, rows in zip(shelves, part[:4], strict=True):
+            shelf.add(rows)
+        texts += part.rule_texts
+        size += part.size
         advance(part.size)
-    if not sum(part.size for part in parts):
+    if not size:
         raise DataError(f"{', '.join(map(str, paths))}: no samples")
-    return joined(parts)
-
-
-def joined(parts: Sequence[Dataset]) -> Dataset:
-    inputs, classes, counts, battles = map(np.concatenate, zip(*(part[:-1] for part in parts), strict=True))
-    return Dataset(inputs, classes, counts, battles, sum((part.rule_texts for part in parts), Counter()))
+    inputs, classes, counts, battles = (shelf.array() for shelf in shelves)
+    return Dataset(inputs, classes, counts, battles, texts)
 
 
 def split_by_battle(battles: Array, share: float, seed: int) -> tuple[Array, Array]:

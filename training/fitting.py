@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,10 +23,13 @@ from arena.outputs import write_output
 
 if TYPE_CHECKING:
     Loss = Callable[[torch.Tensor], torch.Tensor]
+    # From rows to the same in parts, each numbered as the loss wants for as long as it is the latest.
+    Pages = Callable[[torch.Tensor], Iterable[torch.Tensor]]
 
 STATE_VERSION = 1
 _MIN_BATCHES = 16  # an epoch of a small file still takes this many steps
 _SHARED_BATCH = 128  # below this, threads spend longer meeting than working
+_STRETCH = 64  # rows
 _SLOWDOWN = 0.3
 _WARM_UP = 100  # steps
 
@@ -70,11 +73,30 @@ def seeded(seed: int, *purpose: Any) -> Iterator[None]:
         yield
 
 
+def _one_page(rows: torch.Tensor) -> list[torch.Tensor]:
+    return [rows]
+
+
+def _batches(
+    rows: torch.Tensor, size: int, shuffler: torch.Generator, pages: "Pages | None"
+) -> Iterator[torch.Tensor]:
+    if pages:  # Each page is of stretches from all over, which are quick to read.
+        stretches = rows.split(_STRETCH)
+        rows = torch.cat(
+            [stretches[at] for at in torch.randperm(len(stretches), generator=shuffler).tolist()]
+        )
+    for page in (pages or _one_page)(rows):
+        batches = page[torch.randperm(len(page), generator=shuffler)].split(size)
+        # Batch normalisation would refuse a last batch of one.
+        yield from batches if len(batches[-1]) > 1 else (*batches[:-2], torch.cat(batches[-2:]))
+
+
 @torch.no_grad()
-def mean_loss(loss: "Loss", rows: torch.Tensor) -> float:
+def mean_loss(loss: "Loss", rows: torch.Tensor, pages: "Pages | None" = None) -> float:
     """In float32, as the network will play."""
     with _precision("highest"):
-        return sum(loss(batch).item() * len(batch) for batch in rows.split(8192)) / len(rows)
+        batches = (batch for page in (pages or _one_page)(rows) for batch in page.split(8192))
+        return sum(loss(batch).item() * len(batch) for batch in batches) / len(rows)
 
 
 def fit(
@@ -86,6 +108,7 @@ def fit(
     on_epoch: Callable[[Epoch], object] = id,
     *,
     anneal: bool = False,
+    pages: "Pages | None" = None,
 ) -> list[Epoch]:
     """Minimise `loss(rows)` on the first rows of `split`, and leave `module` as it was when best on the second.
 
@@ -99,19 +122,17 @@ def fit(
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
     batch_size = min(schedule.batch_size, max(2, len(training) // _MIN_BATCHES))
+    steps = math.ceil(len(training) / batch_size)
     with _tuned_for(batch_size):
         while not _is_done(history, schedule):
             began = time.perf_counter()
             rate = schedule.rate * _SLOWDOWN ** _setbacks(history)
             shuffler = torch.Generator().manual_seed(derive_seed(schedule.seed, "epoch", len(history)))
             total = torch.zeros((), device=device)
-            batches = training[torch.randperm(len(training), generator=shuffler)].split(batch_size)
-            if len(batches[-1]) == 1:  # which batch normalisation would refuse
-                batches = (*batches[:-2], torch.cat(batches[-2:]))
             module.train()
             with seeded(schedule.seed, "dropout", len(history)):
-                for step, rows in enumerate(batches):
-                    share = min((step + 1) / _WARM_UP, 1 - step / len(batches)) if anneal else 1
+                for step, rows in enumerate(_batches(training, batch_size, shuffler, pages)):
+                    share = min((step + 1) / _WARM_UP, 1 - step / steps) if anneal else 1
                     optimiser.param_groups[0]["lr"] = rate * share
                     optimiser.zero_grad()
                     error = loss(rows)
@@ -120,11 +141,11 @@ def fit(
                     total += error.detach() * len(rows)
             module.eval()
             training_loss = (
-                mean_loss(loss, training) if schedule.target_error else total.item() / len(training)
+                mean_loss(loss, training, pages) if schedule.target_error else total.item() / len(training)
             )
             if not math.isfinite(training_loss):
                 raise DataError(f"training diverged in epoch {len(history) + 1}; lower the rate")
-            validation_loss = mean_loss(loss, validation) if len(validation) else None
+            validation_loss = mean_loss(loss, validation, pages) if len(validation) else None
             history.append(Epoch(training_loss, validation_loss, time.perf_counter() - began))
             if _since_best(history) == 0:
                 best = {name: values.clone() for name, values in module.state_dict().items()}

@@ -43,7 +43,7 @@ def imitate(
     shares = [(teams, count)] if teams else [("presets", count - built), ("random", built)]
     player: AgentChoice | None = None
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "samples.jsonl.gz")
+        file = Path(folder, "samples.parquet")
         for number in range(rounds):
             weights = out if number == rounds - 1 else Path(folder, f"{number}.safetensors")
             for chosen, share in shares:

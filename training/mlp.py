@@ -1,6 +1,7 @@
 """Training the perceptron, or a user's module in its place, on labelled samples."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from .fitting import Epoch, SavedState, Schedule, fit, pick_device, seeded
 
 # isort: split
+import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy, binary_cross_entropy_with_logits
 
@@ -21,7 +23,10 @@ from arena.engine.state.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS
 from .dataset import Dataset, split_by_battle
 from .design import Design
 from .losses import distances, log_chances, ranking_loss
+from .shelf import Shelved, in_parts
 from .whitening import Whitening
+
+_PAGE = 500_000  # samples
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,31 @@ class Trained(NamedTuple):
 
 
 class Objective:
-    """The losses of a module on rows of a dataset, which stays on the module's device."""
+    """The losses of a module on rows of a dataset. That stays on the module's device, unless it is shelved."""
 
     def __init__(self, module: torch.nn.Module, data: Dataset) -> None:
-        self.module = module
-        device = next(module.parameters()).device
-        self.inputs, self.classes, self.counts = (torch.from_numpy(column).to(device) for column in data[:3])
-        self.has_pairs = bool((data.counts == 1).any())
+        self.module, self._device = module, next(module.parameters()).device
+        self.has_pairs, self._columns = bool((data.counts == 1).any()), data[:3]
+        self.is_paged = any(isinstance(column, Shelved) for column in self._columns)
+        held = [
+            np.empty((_PAGE, *one.shape[1:]), one.dtype) if self.is_paged else one for one in self._columns
+        ]
+        self.inputs, self.classes, self.counts = (
+            torch.from_numpy(column).to(self._device) for column in held
+        )
+
+    def pages(self, rows: torch.Tensor) -> Iterator[torch.Tensor]:
+        """Bring the rows to the device, as many at a time as it holds, and yield their places there."""
+        if not self.is_paged:
+            yield rows
+            return
+        for page in rows.cpu().tensor_split(math.ceil(len(rows) / _PAGE)):
+            for column, held in zip(self._columns, (self.inputs, self.classes, self.counts), strict=True):
+                start = 0
+                for part in in_parts(column, page.numpy()):
+                    held[start : start + len(part)] = torch.from_numpy(part)
+                    start += len(part)
+            yield torch.arange(len(page), device=self._device)
 
     def _inputs(self, rows: torch.Tensor) -> torch.Tensor:
         return self.inputs.index_select(0, rows).float()
@@ -104,14 +127,16 @@ class Objective:
 
     @torch.no_grad()
     def agreement(self, rows: Array) -> dict[str, Agreement]:
-        hits = []
-        every = torch.from_numpy(rows).to(self.inputs.device)
-        for batch in every.split(8192):
+        hits, labels = [], []
+        for batch in (
+            one for page in self.pages(torch.from_numpy(rows).to(self._device)) for one in page.split(8192)
+        ):
             scores, (classes, counts) = self.module(self._inputs(batch)), self._offer(batch)
             rounds_to_label = ((scores > 0.5) == (classes[:, 0] > 0.5)).all(1)
             is_nearest = distances(scores, classes, counts).argmin(1) == 0
             hits.append(torch.where(counts == 1, rounds_to_label, is_nearest))
-        agrees, tags = torch.cat(hits).float(), self.classes[every, 0] > 0
+            labels.append(classes[:, 0] > 0)
+        agrees, tags = torch.cat(hits).float(), torch.cat(labels)
         groups = {"all": torch.ones_like(tags[:, 0]), **dict(zip(BEHAVIOUR_NAMES, tags.T, strict=True))}
         groups["none (end turn, or a neutral action)"] = ~tags.any(1)
         return {
@@ -138,6 +163,7 @@ def train(
     training, validation = split_by_battle(data.battles, settings.validation, settings.seed)
     training = training[:limit]
     fits_exactly = settings.target_error and not len(validation) and not design
+    fits_exactly = fits_exactly and not isinstance(data.inputs, Shelved)
     whitening = Whitening.of(data.inputs) if fits_exactly else None
     objective = Objective(module, data._replace(inputs=whitening.applied(data.inputs)) if whitening else data)
     fixed = {name: value for name, value in asdict(settings).items() if name not in ("epochs", "patience")}
@@ -145,7 +171,8 @@ def train(
     fixed |= {"module": design and [repr(module), shapes], "inputs": design and [*design.sizes.items()]}
     saved = SavedState(state, fixed | {"samples": data.digest}, resume) if state else None
     loss = objective.ranking if settings.loss == "ranking" else objective.cross_entropy
-    history = fit(module, loss, (training, validation), settings, saved, on_epoch)
+    pages = objective.pages if objective.is_paged else None
+    history = fit(module, loss, (training, validation), settings, saved, on_epoch, pages=pages)
     agreement = objective.agreement(validation if len(validation) else training)
     if whitening:
         module = Perceptron.from_network(whitening.folded_into(module.to_network()))

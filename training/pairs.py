@@ -9,7 +9,8 @@ import orjson
 from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from arena.ai.learning.samples import Pair, Sample, Share, open_samples, read_samples, to_lines, wanted_scores
+from arena.ai.learning.sample_lines import Share
+from arena.ai.learning.samples import Form, Pair, Sample, adding_to, read_samples, wanted_scores
 from arena.ai.mlp import encode
 from arena.checking import check
 from arena.engine.observation.features import FEATURE_COUNT
@@ -45,8 +46,10 @@ def import_pairs(path: Path, out: Path) -> int:
 
     Return how many the file lacked.
     """
-    pairs = read_pairs(path)
-    return open_samples(out).append_new(to_lines(pairs))
+    packed = Form.of(out).pack(read_pairs(path))
+    with adding_to(out, only_new=True) as sink:
+        sink.add(packed)
+    return sink.added
 
 
 def _written(path: Path) -> Iterator[bytes]:

@@ -69,10 +69,13 @@ def guess_seed(seed: int) -> int:
     return random.Random(plain(seed)).getrandbits(48)
 
 
-def choices(view: View) -> list[Action]:
-    """The legal actions, or an error if this team has nothing to decide."""
-    legal = view.legal_actions()
-    if not legal:
+def require_turn(view: View) -> None:
+    if view.team != view.team_to_act or view.result:
         code = Refusal.BATTLE_OVER if view.result else Refusal.NOT_YOUR_TURN
         raise IllegalActionError(code, "An agent needs the view of the team to act, in a battle that is on")
-    return legal
+
+
+def choices(view: View) -> list[Action]:
+    """The legal actions, or an error if this team has nothing to decide."""
+    require_turn(view)
+    return view.legal_actions()

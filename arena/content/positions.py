@@ -1,4 +1,4 @@
-"""Positions and views read from JSON. TypedDicts, since a million samples pass through here."""
+"""Positions and views read from JSON. TypedDicts, since whole files of samples pass through here."""
 
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -7,27 +7,30 @@ from typing_extensions import TypedDict
 
 from arena.checking import at, check, known
 from arena.engine.battle import Battle, View
+from arena.engine.rules import soundness
 from arena.engine.rules.dice import derive_seed
-from arena.engine.rules.setup import settle_one
+from arena.engine.rules.soundness import SOUND, Fault, settle_checked
 from arena.engine.scratch import this_thread
 from arena.engine.state.position import from_position
-from arena.engine.state.records import MAX_EFFECTS, SIDE, UNIT, Array
+from arena.engine.state.records import MAX_EFFECTS, SIDE, WALL, Array
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.units import UNIT_PARTS, fields_of
+from arena.engine.state.units import UNIT_PARTS, UnitInfo
 from arena.engine.state.vocabulary import (
     ACTIONS_PER_TURN,
     POOL_NAMES,
     RANKS,
     SLOTS,
     SPECTATOR,
-    TEAM_SIZE,
     UNITS,
 )
 from arena.errors import DataError
 
-Coordinate = Annotated[int, Field(ge=0, lt=SIDE)]
+Coordinate = Annotated[int, Field(ge=0, le=SIDE - 1)]
 Cell = tuple[Coordinate, Coordinate]
-Index = Annotated[int, Field(ge=0, lt=UNITS)]
+Index = Annotated[int, Field(ge=0, le=UNITS - 1)]
+Stacks = Annotated[int, Field(ge=1, le=10_000)]
+Points = Annotated[float, Field(ge=0, le=1e9)]
+ActionsTaken = Annotated[int, Field(ge=0, le=ACTIONS_PER_TURN)]
 Rank = Annotated[int, Field(ge=1, le=RANKS)]
 Turns = Annotated[int, Field(ge=0, le=10_000)]
 Count = Annotated[int, Field(ge=0, le=1_000_000_000)]
@@ -60,7 +63,7 @@ class Held(TypedDict):
     rank: Rank
     caster: Index
     left: Turns
-    stacks: NotRequired[Annotated[int, Field(ge=1)]]
+    stacks: NotRequired[Stacks]
     amount: NotRequired[Count]
 
 
@@ -71,7 +74,7 @@ class Unit(TypedDict):
     health: Count
     mana: Count
     energy: Count
-    initiative_points: Annotated[float, Field(ge=0, le=1e9)]
+    initiative_points: Points
     abilities: Annotated[list[Carried], Field(max_length=SLOTS)]
     effects: Annotated[list[Held], Field(max_length=MAX_EFFECTS)]
     last_seen: NotRequired[Cell | None]
@@ -84,7 +87,7 @@ class Position(TypedDict):
     walls: Annotated[list[Cell], Field(max_length=SIDE * SIDE)]
     turn: Count
     active: Index
-    actions_taken: NotRequired[Annotated[int, Field(ge=0, le=ACTIONS_PER_TURN)]]
+    actions_taken: NotRequired[ActionsTaken]
     units: Annotated[list[Unit], Field(min_length=UNITS, max_length=UNITS)]
 
 
@@ -92,14 +95,18 @@ class ViewPosition(Position):
     team: Literal[0, 1] | None
 
 
-_POOLS = fields_of(UNIT, "health mana energy max_health max_mana max_energy")
+_FAULTS = {
+    soundness.CARRIED_TWICE: "abilities: one is carried twice",
+    soundness.DEAD_HOLDS: "effects: a dead unit holds none",
+    soundness.NO_CELL: "at: only an invisible enemy in a view has no cell",
+}
 _POSITION, _VIEW = TypeAdapter(Position), TypeAdapter(ViewPosition)
 
 
 def battle_from_json(obj: Any, rules: Rules, seed: int, source: str) -> Battle:
     position = check(_POSITION, obj, source)
     with at(source):
-        return Battle(_settled(position, rules, (0, 1), derive_seed(seed, "dice")).tobytes(), rules)
+        return Battle(_settled(position, rules, 0b11, derive_seed(seed, "dice")).tobytes(), rules)
 
 
 def view_from_json(obj: Any, rules: Rules, source: str) -> View:
@@ -111,39 +118,25 @@ def view_from_json(obj: Any, rules: Rules, source: str) -> View:
 def checked_view(position: ViewPosition, rules: Rules) -> View:
     """The view in a position whose shape pydantic has already checked."""
     team = position["team"]
-    state = _settled(position, rules, (team,), 0)
+    state = _settled(position, rules, 0 if team is None else 1 << team, 0)
     this_thread.scratch.conceal(state, SPECTATOR if team is None else team)
     return View(state.tobytes(), rules, team)
 
 
-def _settled(position: Position, rules: Rules, known_teams: tuple[int | None, ...], dice: int) -> Array:
-    taken = dict.fromkeys(position["walls"], "a wall")
+def _settled(position: Position, rules: Rules, known_teams: int, dice: int) -> Array:
     for index, unit in enumerate(position["units"]):
-        try:
-            _check_unit(unit, rules, index // TEAM_SIZE in known_teams)
-            if unit["health"] and unit["at"]:
-                if unit["at"] in taken:
-                    raise DataError(f"at: {taken[unit['at']]} is already on {list(unit['at'])}")
-                taken[unit["at"]] = f"unit {index}"
-        except DataError as error:
-            raise DataError(f"units[{index}].{error}") from None
-    if len(taken) + sum(not unit["at"] for unit in position["units"]) > SIDE * SIDE:
-        raise DataError("walls: they leave no room for the invisible units")
+        _check_names(unit, rules, index)
     state = from_position(position, rules)
-    settle_one(state, rules.tables, dice)
-    content = state.tobytes()
-    for index, part in enumerate(UNIT_PARTS):
-        pools = _POOLS.unpack_from(content, part.start)
-        for pool, held, most in zip(POOL_NAMES, pools, pools[len(POOL_NAMES) :], strict=False):
-            if held > most:
-                raise DataError(f"units[{index}].{pool}: {held} is above this unit's maximum of {most}")
+    fault = settle_checked(state, rules.tables, known_teams, dice)
+    if fault[0] != SOUND:
+        raise DataError(fault_in_words(fault, state, rules))
     return state
 
 
-def _check_unit(unit: Any, rules: Rules, is_known: bool) -> None:
-    """Check the names, and spell each as the rules do."""
+def _check_names(unit: Any, rules: Rules, index: int) -> None:
+    """Spell each as the rules do."""
     if unit["role"] not in rules.role_index:
-        with at("role"):
+        with at(f"units[{index}].role"):
             unit["role"] = known(unit["role"], rules.role_index, "role")
     for field, names in (
         ("abilities", rules.ability_index),
@@ -152,23 +145,27 @@ def _check_unit(unit: Any, rules: Rules, is_known: bool) -> None:
     ):
         for place, entry in enumerate(unit.get(field, ())):
             if entry["id"] not in names:
-                with at(f"{field}[{place}].id"):
+                with at(f"units[{index}].{field}[{place}].id"):
                     entry["id"] = known(entry["id"], names, "effect" if field == "effects" else "ability")
-    if len({ability["id"] for ability in unit["abilities"]}) < len(unit["abilities"]):
-        raise DataError("abilities: one is carried twice")
-    if unit["effects"] and not unit["health"]:
-        raise DataError("effects: a dead unit holds none")
-    effects = rules.source["effects"]
-    for place, held in enumerate(unit["effects"]):
-        effect = effects[held["id"]]
-        if held.get("stacks", 1) > effect.get("max_stacks", 1):
-            raise DataError(
-                f"effects[{place}].stacks: {held['id']} stacks at most {effect.get('max_stacks', 1)} times"
-            )
-        if (held["left"] == 0) == ("duration" in effect):
-            raise DataError(f"effects[{place}].left: must be 0 for a permanent effect, and only for one")
-    if unit["at"] is None and (
-        is_known
-        or not any("invisible" in effects[held["id"]].get("statuses", ()) for held in unit["effects"])
-    ):
-        raise DataError("at: only an invisible enemy in a view has no cell")
+
+
+def fault_in_words(fault: Fault, state: Array, rules: Rules) -> str:
+    kind, index, which = fault
+    unit = UnitInfo(state.tobytes()[UNIT_PARTS[index]], rules)
+    if kind == soundness.NO_ROOM:
+        return "walls: they leave no room for the invisible units"
+    if kind == soundness.ABOVE_MAXIMUM:
+        pool = POOL_NAMES[which]
+        words = (
+            f"{pool}: {getattr(unit, pool)} is above this unit's maximum of {getattr(unit, f'max_{pool}')}"
+        )
+    elif kind == soundness.CELL_TAKEN:
+        words = f"at: {'a wall' if which == WALL else f'unit {which}'} is already on {list(unit.at or ())}"
+    elif kind == soundness.OVERSTACKED:
+        name = unit.effects[which].id
+        words = f"effects: {name} stacks at most {rules.source['effects'][name].get('max_stacks', 1)} times"
+    elif kind == soundness.MISTIMED:
+        words = f"effects: {unit.effects[which].id}: left must be 0 for a permanent effect, and only for one"
+    else:
+        words = _FAULTS[kind]
+    return f"units[{index}].{words}"

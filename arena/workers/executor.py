@@ -11,11 +11,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
-
-import psutil
 
 from arena.errors import ArenaError, MissingExtraError
 from arena.jit.threads import thread_count
@@ -26,6 +25,7 @@ Done = TypeVar("Done")
 CONNECT_SECONDS = 20
 _JOBS_AHEAD = 8  # for each worker, so that one slow job leaves none of the others idle
 _SPAWN_SECONDS = 1.2
+_MOST_THREADS = 4  # more only wait for the GIL
 _MOST_WORKERS = 61 if sys.platform == "win32" else sys.maxsize  # a ProcessPoolExecutor takes no more there
 
 
@@ -39,6 +39,14 @@ def run_jobs(
     """`Crew.map`, for work that comes all at once."""
     with Crew(workers, cluster) as crew:
         yield from crew.map(work, jobs)
+
+
+def run_in_threads(
+    work: Callable[[Job], Done], jobs: Iterable[Job], workers: int | None = None
+) -> Iterator[Done]:
+    """For jobs that mostly release the GIL, and whose results are too large to send between processes."""
+    with ThreadPoolExecutor(min(thread_count(workers), _MOST_THREADS)) as pool:
+        yield from _in_order(pool.submit, work, iter(jobs), 1)
 
 
 class Crew(ExitStack):
@@ -86,7 +94,12 @@ def _can_fork() -> bool:
     if not (child := os.fork()):
         os._exit(0)
     os.waitpid(child, 0)
-    return psutil.Process().num_threads() == 1
+    # The allocator that comes with pyarrow keeps one, and is made to be forked.
+    names = (file.read_text() for file in Path("/proc/self/task").glob("*/comm"))
+    try:
+        return sum(not name.startswith("jemalloc") for name in names) == 1
+    except OSError:  # a thread ended meanwhile
+        return False
 
 
 def _in_order(

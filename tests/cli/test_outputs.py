@@ -20,6 +20,7 @@ STORED = Path(__file__).parents[1] / "stored"
 # Each command that writes, with @ for the place that it is told to write to.
 FILES = [
     "samples export given.jsonl --out @",
+    "samples convert given.jsonl --out @",
     "train mlp given.jsonl --out @",
     "train cart given.jsonl --out @",
     "train curve given.jsonl --report @",

@@ -19,6 +19,7 @@ from arena.training import (
     mlp,
     pairs,
     reports,
+    shelf,
     studies,
     yardstick,
 )
@@ -196,3 +197,14 @@ def test_samples_do_not_depend_on_the_number_of_workers(tmp_path):
 def test_from_nothing_to_a_network_that_beats_random(tmp_path, run_arena):
     run_arena("train", "imitate", "mlp", "--samples", 8000, "--out", "net.safetensors")
     assert play_match(f"mlp:weights={tmp_path / 'net.safetensors'}", "random", 100).score > 0.8
+
+
+def test_samples_that_outgrow_memory_are_paged_from_a_file_and_teach_as_well(file, data, monkeypatch):
+    monkeypatch.setattr(shelf, "MOST_IN_MEMORY", 100_000)
+    monkeypatch.setattr(mlp, "_PAGE", 1000)
+    shelved = dataset.load_dataset([file], workers=1)
+    assert isinstance(shelved.inputs, shelf.Shelved) and shelved.digest == data.digest
+    for settings, margin in ((replace(SMALL, rate=0, epochs=1), 1e-6), (SMALL, 0.03)):
+        paged, whole = mlp.train(shelved, settings), mlp.train(data, settings)
+        assert paged.history[-1][:2] == pytest.approx(whole.history[-1][:2], abs=margin + 1e-3)
+        assert paged.agreement["all"] == pytest.approx(whole.agreement["all"], abs=2 * margin)

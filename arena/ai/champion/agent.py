@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import NODES, Explanation, Line, choices, guess_seed
+from arena.ai.agent import NODES, Explanation, Line, choices, guess_seed, require_turn
 from arena.ai.champion.budget import share_out
 from arena.ai.champion.planning import new_mind, set_effort
 from arena.ai.champion.rollouts import find_rivals, replay, roll_out
@@ -66,7 +66,7 @@ class ChampionAgent:
 
     def best_lines(self, view: View) -> list[Line]:
         """Best first. A value is the expected result, from -1 to 1, with a little for the margin."""
-        choices(view)
+        require_turn(view)
         deadline = time.perf_counter() + (self.seconds or np.inf)
         mind, seed, budget = self._mind, self.seed + _SEEDS_A_TURN * view.turn, share_out(self.nodes)
         shared = (mind, this_thread.tree, view.rules.tables, view.state)

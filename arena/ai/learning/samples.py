@@ -1,204 +1,101 @@
-"""Labelled samples, as JSON Lines. One stores the view and the action, so it outlives any change of inputs."""
+"""Sample files, in the form that each has: JSON Lines, gzipped or not, or Parquet. A new one goes by its name's ending.
 
-from collections.abc import Iterable, Iterator
+pyarrow is imported only for Parquet, since it takes a while and starts a thread.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired
+from typing import Protocol
 
-import numpy as np
-import orjson
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
-from typing_extensions import TypedDict
-
-from arena.ai.mlp.matcher import class_table
-from arena.checking import AnyCase, at, check, known
-from arena.content.positions import ViewPosition, checked_view
-from arena.content.rules import load_rules, rules_around
-from arena.content.rulesets import CLASSIC, SHIPPED
-from arena.engine.actions import Action
-from arena.engine.battle import View
-from arena.engine.observation.features import FEATURE_COUNT, FEATURE_NAMES
-from arena.engine.state.records import Array
-from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena import lines
+from arena.ai.learning.sample import Block, Pair, Sample, wanted_scores
+from arena.ai.learning.sample_lines import open_sample_lines, read_sample_lines, to_lines
 from arena.errors import DataError
-from arena.files import USUAL, FilePath, syntax_fault
-from arena.lines import Appender, pack, read_lines
-from arena.outputs import Kind, refuse_other
+from arena.files import FilePath
 
-_PLACES = {name: place for place, name in enumerate(FEATURE_NAMES)}
-Share = Annotated[float, Field(ge=0, le=1)]
+__all__ = ["Form", "Pair", "Sample", "adding_to", "append_samples", "read_samples", "wanted_scores"]
 
-
-class Sample(NamedTuple):
-    """`chooser` is whoever chose the action. Samples of one `battle` are never split for validation."""
-
-    view: View
-    action: Action
-    chooser: str
-    battle: str
+_PARQUET = b"PAR1"
+_AT_ONCE = 2000
 
 
-class Pair(NamedTuple):
-    """The form that FOTM's author used: inputs and wanted scores, with no position behind them."""
+class Form(Enum):
+    LINES, GZIP, PARQUET = range(3)
 
-    input: Array
-    output: Array
-
-
-def wanted_scores(sample: Sample | Pair) -> Array:
-    """The seven behaviour scores that it teaches: its action's `useClass` in its position."""
-    if isinstance(sample, Pair):
-        return sample.output
-    return class_table(sample.view)[sample.view.legal_actions().index(sample.action)]
-
-
-@with_config(ConfigDict(extra="forbid"))
-class _Action(TypedDict):
-    type: Annotated[str, AnyCase]
-    ability: NotRequired[Annotated[str, AnyCase]]
-    target: NotRequired[int]
-    to: NotRequired[list[int]]
-
-
-class _SampleLine(TypedDict):
-    version: Literal[1, 2]
-    battle: str
-    chooser: str
-    action: _Action
-    view: ViewPosition
-    rules: NotRequired[str]
-
-
-class _PairLine(TypedDict):
-    version: Literal[1]
-    input: dict[str, Share]
-    output: Annotated[list[Share], Field(min_length=BEHAVIOURS, max_length=BEHAVIOURS)]
-
-
-class _RulesLine(TypedDict):
-    """In version 1 a line of its own, and in version 2 part of a sample's."""
-
-    version: Literal[1, 2]
-    rules: str
-    rule_data: dict[str, Any]
-
-
-_SAMPLE, _PAIR, _RULES = TypeAdapter(_SampleLine), TypeAdapter(_PairLine), TypeAdapter(_RulesLine)
-
-
-def to_lines(samples: Iterable[Sample | Pair], defined: Iterable[str] = ()) -> Iterator[bytes]:
-    """A line for each. The first under any rules but the classic ones carries them, so the file needs nothing else.
-
-    `defined` are the digests of rules that an earlier line of the file carries already.
-    """
-    classic, carried = load_rules(ruleset=CLASSIC).digest, set(defined)
-    for sample in samples:
-        line: dict[str, Any] = {"version": 1}
-        if isinstance(sample, Pair):
-            line["input"] = {
-                FEATURE_NAMES[place]: sample.input[place] for place in np.flatnonzero(sample.input)
-            }
-            line["output"] = sample.output
-        else:
-            rules = sample.view.rules
-            if rules.digest != classic:
-                line = {"version": 2, "rules": rules.digest}
-            line |= {"battle": sample.battle, "chooser": sample.chooser, "action": sample.action.to_json()}
-            line["view"] = sample.view.to_json(derived=False)
-            if rules.digest != classic and rules.digest not in carried:
-                carried.add(rules.digest)
-                line["rule_data"] = rules.source
-        yield orjson.dumps(line, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _syntax_fault(line: bytes, error: orjson.JSONDecodeError) -> str:
-    if not error.doc:
-        return "it is not UTF-8 text; save the file as UTF-8"
-    if line.startswith(b"["):
-        return "a sample file is no JSON list, but has an object on each line"
-    if b"\r" in line:
-        return "its lines end in CR alone; save it with LF or CRLF"
-    return f"{syntax_fault(error)}, at column {error.colno}"
-
-
-class LineReader:
-    """Reads the lines of one file in order, and remembers the rules that they define."""
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self._rule_data: dict[str, Any] = {}
-        self._rules: dict[str | None, Rules] = {}
-
-    def parse(self, number: int, line: bytes) -> Any:
-        """The line's JSON. Any rules in it are remembered."""
-        place = f"{self.source}: line {number}"
-        if len(line) > USUAL.nests:
-            USUAL.refuse_more(line, place)
+    @classmethod
+    def of(cls, path: FilePath) -> "Form":
+        file, start = Path(path), b""
         try:
-            obj = orjson.loads(line)
-        except orjson.JSONDecodeError as error:
-            raise DataError(f"{place}: not one JSON object: {_syntax_fault(line, error)}") from None
-        if isinstance(obj, dict) and obj.get("rule_data") is not None:
-            definition = check(_RULES, obj, place)
-            self._rule_data[definition["rules"]] = definition["rule_data"]
-        return obj
+            with file.open("rb") as stored:
+                start = stored.read(len(_PARQUET))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            raise DataError(f"{path}: {error.strerror}") from None
+        if start == _PARQUET or (not start and file.suffix.lower() == ".parquet"):
+            return cls.PARQUET
+        return cls.GZIP if lines.is_gzip(file) else cls.LINES
 
-    def read(self, number: int, line: bytes) -> Sample | Pair | None:
-        obj, place = self.parse(number, line), f"{self.source}: line {number}"
-        if isinstance(obj, dict) and "rule_data" in obj and "view" not in obj:
-            return None
-        if isinstance(obj, dict) and "input" in obj:
-            pair, values = check(_PAIR, obj, place), np.zeros(FEATURE_COUNT, np.float32)
-            with at(f"{place}: input"):
-                values[[_PLACES[known(name, _PLACES, "feature")] for name in pair["input"]]] = [
-                    *pair["input"].values()
-                ]
-            return Pair(values, np.array(pair["output"], np.float32))
-        sample = check(_SAMPLE, obj, place)
-        with at(place):
-            view = checked_view(sample["view"], self._rules_for(sample.get("rules")))
-            action = Action.from_json(sample["action"])
-            if action not in view.legal_actions():
-                raise DataError(f'action: "{action}" is not legal in this view: {view.refusal(action)}')
-        return Sample(view, action, sample["chooser"], sample["battle"])
+    def pack(self, samples: Sequence[Sample | Pair]) -> bytes:
+        """As a file of this form is added to. Workers pack their own."""
+        if self is not Form.PARQUET:
+            return lines.pack(to_lines(samples), self is Form.GZIP)
+        from arena.ai.learning.parquet import journal, writing
 
-    def _rules_for(self, digest: str | None) -> Rules:
-        if digest not in self._rules:
-            if len(self._rules) > 16:  # a file made from many replays may define thousands
-                self._rules.clear()
-            self._rules[digest] = self._open_rules(digest)
-        return self._rules[digest]
-
-    def _open_rules(self, digest: str | None) -> Rules:
-        if digest is None:
-            return load_rules(ruleset=CLASSIC)
-        if digest in self._rule_data:
-            return rules_around(self._rule_data[digest], "rule_data")
-        # The line that carried them is lost when a file is split or shuffled.
-        for name in SHIPPED:
-            if (shipped := load_rules(ruleset=name)).digest == digest:
-                return shipped
-        raise DataError("rules: no earlier line holds these rules")
+        if not isinstance(samples, Block) and any(isinstance(sample, Pair) for sample in samples):
+            raise DataError("an imported pair has no view, so it needs a .jsonl file and not Parquet")
+        return journal.pack(writing.to_batch(Block.of(samples))) if samples else b""  # type: ignore[arg-type]
 
 
-def read_samples(path: FilePath) -> Iterator[Sample | Pair]:
-    reader = LineReader(str(path))
-    return (sample for number, line in read_lines(path) if (sample := reader.read(number, line)))
+class Sink(Protocol):
+    added: int  # once its `with` has ended
+
+    def add(self, packed: bytes) -> None:
+        """They are on the disk when this returns."""
 
 
-def open_samples(path: FilePath) -> Appender:
-    """Ready a file for more samples; a name that ends in .gz is gzipped. Any other kind of file is left alone."""
-    if Path(path).exists() and not next(read_samples(path), None):
-        refuse_other(path, Kind.SAMPLES)  # one line that never ends would be taken for a torn sample
-    return Appender(path, _without_rule_data)
+class _LineSink:
+    def __init__(self, path: Path, only_new: bool) -> None:
+        self._file, self._only_new, self.added = open_sample_lines(path), only_new, 0
+
+    def add(self, packed: bytes) -> None:
+        given = lines.unpack(packed, self._file.compressed)
+        if self._only_new:
+            self.added += self._file.append_new(given, packed)
+        else:
+            self._file.append(packed)
+            self.added += len(given)
 
 
-def _without_rule_data(line: bytes) -> int:
-    """A sample is the same whether or not its line carries the rules, which come last."""
-    return hash(line.partition(b',"rule_data":')[0].rstrip(b"}"))
+@contextmanager
+def adding_to(path: FilePath, only_new: bool = False) -> Iterator[Sink]:
+    """With `only_new`, a sample that the file has is not added again. A file of any other kind is left alone."""
+    if Form.of(path) is not Form.PARQUET:
+        yield _LineSink(Path(path), only_new)
+        return
+    from arena.ai.learning.parquet.journal import Journal
+
+    with Journal(Path(path), only_new) as journal:
+        yield journal
 
 
 def append_samples(path: FilePath, samples: Iterable[Sample | Pair]) -> None:
     """Add samples. They are on the disk when this returns."""
-    file = open_samples(path)
-    file.append(pack(to_lines(samples), file.compressed))
+    form, waiting = Form.of(path), iter(samples)
+    with adding_to(path) as sink:
+        while some := list(itertools.islice(waiting, _AT_ONCE)):
+            for sample in some:
+                if isinstance(sample, Sample) and (refusal := sample.view.refusal(sample.action)):
+                    raise refusal
+            sink.add(form.pack(some))
+
+
+def read_samples(path: FilePath) -> Iterator[Sample | Pair]:
+    if Form.of(path) is not Form.PARQUET:
+        return read_sample_lines(path)
+    from arena.ai.learning.parquet.journal import recovered_stretches
+
+    return (sample for stretch in recovered_stretches(Path(path)) for sample in stretch.read())

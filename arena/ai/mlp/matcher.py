@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from arena.ai.agent import Explanation, choices, guess_seed
+from arena.ai.agent import Explanation, guess_seed, require_turn
 from arena.ai.search.drivers import Context, set_root
 from arena.ai.search.hand import HAND, new_hand, open_root, rate_children
 from arena.ai.search.tree import Tree, this_thread
@@ -53,6 +53,20 @@ def measure(view: State, tables: Tables, scores: Array, choices: Choices) -> flo
         choices.distances[place] = _distance(scores, choices.classes[place])
         least = min(least, choices.distances[place])
     return least
+
+
+@kernel
+def add_class(use_class: Array, classes: Array, count: int) -> int:
+    """Add a row to the first `count`, unless it is among them or there is no room. Return the new count."""
+    is_new = count < MAX_CLASSES
+    for known in range(count):
+        differs = False
+        for behaviour in range(BEHAVIOURS):
+            differs |= use_class[behaviour] != classes[known, behaviour]
+        is_new &= differs
+    for behaviour in range(BEHAVIOURS * is_new):
+        classes[count, behaviour] = use_class[behaviour]
+    return count + is_new
 
 
 @kernel
@@ -133,7 +147,7 @@ class Matcher:
         self._context["hand"] = new_hand(budget=MAX_LEGAL)
 
     def choose(self, view: View, scores: Scores) -> Action:
-        choices(view)
+        require_turn(view)
         shared = (self._context, this_thread.tree, view.rules.tables, view.state)
         return view.rules.actions[_match(*shared, _seven(scores), self.seed + view.turn)]
 

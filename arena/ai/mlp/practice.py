@@ -8,7 +8,7 @@ from arena.ai.champion.evaluator import NetworkValue
 from arena.ai.champion.planning import Mind, network_value
 from arena.ai.learning.network import Network
 from arena.ai.mlp.compiled import new_player, score_behaviours
-from arena.ai.mlp.matcher import MAX_CLASSES, match, measure
+from arena.ai.mlp.matcher import MAX_CLASSES, add_class, match, measure
 from arena.ai.search.drivers import Context
 from arena.ai.search.hand import search
 from arena.ai.search.rollouts import turn_player
@@ -68,15 +68,7 @@ def _note_offer(player: Context, tree: Tree, tables: Tables, lesson: Any, seed: 
     measure(player.seen[0], tables, player.scores[:], player.choices)
     lesson.count = 0
     for place in range(player.choices.count - 1, -1, -1):
-        offered, is_new = player.choices.classes[place], lesson.count < MAX_CLASSES
-        for known in range(lesson.count):
-            differs = False
-            for behaviour in range(BEHAVIOURS):
-                differs |= offered[behaviour] != lesson.classes[known, behaviour]
-            is_new &= differs
-        for behaviour in range(BEHAVIOURS * is_new):
-            lesson.classes[lesson.count, behaviour] = offered[behaviour]
-        lesson.count += is_new
+        lesson.count = add_class(player.choices.classes[place], lesson.classes[:], lesson.count)
     for place in range(lesson.count):
         lesson.codes[place] = match(player, tree, tables, player.seen[:], lesson.classes[place], seed)
 

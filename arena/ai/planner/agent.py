@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from arena.ai.agent import Explanation, Line, choices, guess_seed
+from arena.ai.agent import Explanation, Line, choices, guess_seed, require_turn
 from arena.ai.planner.measures import LENSES
 from arena.ai.planner.outlook import Outlook, look_ahead
 from arena.ai.planner.trials import TRIALS, run_trials
@@ -82,7 +82,7 @@ class PlannerAgent:
         return view.rules.actions[plans[followed].codes[0]]
 
     def explain(self, view: View) -> Explanation:
-        choices(view)
+        require_turn(view)
         turn = self.survey_turn(view)
         plans = self._plans(turn)
         outlooks = self._outlooks(view, plans)

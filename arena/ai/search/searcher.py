@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numba.extending import is_jitted
 
-from arena.ai.agent import Explanation, Line, choices, guess_seed
+from arena.ai.agent import Explanation, Line, guess_seed, require_turn
 from arena.ai.search.determinization import BuildPrior, determinize
 from arena.ai.search.evaluators import CompiledEvaluator, Evaluator
 from arena.ai.search.lines import all_lines, draw_tree, explain_search, varied_lines
@@ -76,7 +76,7 @@ class Search:
         self._evaluator.context["budget"] = _within("nodes", nodes, MAX_NODES)
 
     def act(self, view: View) -> Action:
-        choices(view)
+        require_turn(view)
         return self._search(view)
 
     def _search(self, view: View) -> Action:

@@ -13,7 +13,9 @@ samples = typer.Typer(
 )
 app.add_typer(samples, name="samples")
 
-Out = Annotated[Path, typer.Option(help="The sample file to add to: .jsonl, or .jsonl.gz to compress it.")]
+Out = Annotated[
+    Path, typer.Option(help="The sample file to add to: .parquet for many, or .jsonl or .jsonl.gz.")
+]
 
 
 @samples.command()
@@ -62,6 +64,20 @@ def from_replays(
     from arena.training import generation
 
     print(f"Added {generation.from_replays(replays, out, player, winners, workers):,} new samples to {out}")
+
+
+@samples.command()
+def convert(
+    files: Annotated[list[Path], typer.Argument(help="Sample files, to be joined in this order.")],
+    out: Annotated[Path, typer.Option(help="A new file: .parquet, .jsonl or .jsonl.gz.")],
+    workers: options.Workers = None,
+) -> None:
+    """Convert samples between Parquet and JSON Lines."""
+    from arena.training import conversion
+
+    with options.progress_bar("Converting", None) as advance:
+        count = conversion.convert(files, out, workers, advance)
+    print(f"Wrote {count:,} samples to {out}")
 
 
 @samples.command("import")

@@ -140,9 +140,3 @@ def settle(battle: State, tables: Tables) -> None:
 def deal_one(state: Array, tables: Array, setup: Array, seed: int, dice_seed: int) -> None:
     deal(state, 0, tables[0], setup[0], seed, 0)
     seed_dice(state[0], dice_seed, 0)
-
-
-@entry
-def settle_one(state: Array, tables: Array, dice_seed: int) -> None:
-    settle(state[0], tables[0])
-    seed_dice(state[0], dice_seed, 0)

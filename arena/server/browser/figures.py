@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
-from arena.engine.rules.setup import settle_one
+from arena.engine.rules.setup import settle
 from arena.engine.standing import Standing
-from arena.engine.state.records import new_state
+from arena.engine.state.records import Array, new_state
 from arena.engine.state.vocabulary import RANKS, STAT_NAMES
+from arena.jit.kernel import entry
 
 Figures = dict[str, tuple[float, float]]
+
+
+@entry
+def _settle(state: Array, tables: Array) -> None:
+    settle(state[0], tables[0])
 
 
 def _stats(standing: Standing, index: int, held: Sequence[tuple[int, int]]) -> list[float]:
@@ -15,9 +21,9 @@ def _stats(standing: Standing, index: int, held: Sequence[tuple[int, int]]) -> l
     state = new_state(standing.memory)
     unit = state["units"][0, index]
     unit["effect_count"] = len(held)
-    for entry, (row, stacks) in zip(unit["effects"], held, strict=False):
-        entry["row"], entry["stacks"] = row, stacks
-    settle_one(state, standing.rules.tables, 0)
+    for slot, (row, stacks) in zip(unit["effects"], held, strict=False):
+        slot["row"], slot["stacks"] = row, stacks
+    _settle(state, standing.rules.tables)
     return unit["stats"].tolist()
 
 

@@ -12,7 +12,8 @@ import orjson
 
 import arena
 from arena.ai.learning import samples
-from arena.ai.learning.samples import Sample
+from arena.ai.learning.sample_lines import LineReader, open_sample_lines, to_lines
+from arena.ai.learning.samples import Form, Sample
 from arena.ai.mlp import BEHAVIOUR_NAMES, use_classes
 from arena.ai.mlp.matcher import NO_BEHAVIOUR, leading_behaviour
 from arena.ai.reasons import reasons
@@ -63,7 +64,7 @@ def _behaviour(sample: Sample | samples.Pair) -> str:
     return leading_behaviour(samples.wanted_scores(sample).tolist())
 
 
-def _take_stock(stored: list[Sample | samples.Pair]) -> tuple[Counter[str], dict[bytes, arena.Action]]:
+def _take_stock(stored: Sequence[Sample | samples.Pair]) -> tuple[Counter[str], dict[bytes, arena.Action]]:
     labels = {_key(sample.view): sample.action for sample in stored if isinstance(sample, Sample)}
     return Counter(map(_behaviour, stored)), labels
 
@@ -79,6 +80,10 @@ class Labelling:
     ) -> None:
         """`advisers` make the suggestions. The first also plays the battles that positions come from, after `first`."""
         self.path, self.advisers, self.conditions = path, advisers, conditions or Conditions.of()
+        if Form.of(path) is Form.PARQUET:
+            raise ArenaError(
+                f"{path}: labels are saved one by one, so they need a .jsonl file and not Parquet"
+            )
         self.counts: Counter[str] = Counter()
         self.labels: dict[bytes, arena.Action] = {}
         # It changes with the position, so that a second tab or a double click labels nothing unseen.
@@ -88,7 +93,7 @@ class Labelling:
         self._done: list[_Step] = []
         # Before the file is made, so that a failing adviser leaves none.
         self._minds(first[0].view) if first else self._deal()
-        self._file = samples.open_samples(path)
+        self._file = open_sample_lines(path)
         for counts, labels in map_samples(_take_stock, [path]):
             self.counts += counts
             self.labels |= labels
@@ -144,7 +149,7 @@ class Labelling:
 
     def _replace(self, sample: Sample) -> Sample:
         """Put a sample in the place of the file's last for the same position, and return that one."""
-        reader, key, lines = samples.LineReader(str(self.path)), _key(sample.view), list[bytes]()
+        reader, key, lines = LineReader(str(self.path)), _key(sample.view), list[bytes]()
         found = None
         for number, line in read_lines(self.path):
             old = reader.read(number, line)
@@ -155,7 +160,7 @@ class Labelling:
             raise ArenaError(f"{self.path} has been changed by something else; start `arena label` again")
         place, replaced = found
         defined = [] if b'"rule_data"' in lines[place] else [sample.view.rules.digest]
-        lines[place : place + 1] = samples.to_lines([sample._replace(battle=replaced.battle)], defined)
+        lines[place : place + 1] = to_lines([sample._replace(battle=replaced.battle)], defined)
         rewrite(self.path, lines)
         self._forget(replaced)
         return replaced
@@ -169,7 +174,7 @@ class Labelling:
             step = _Step(self.position, replaced=self._replace(sample))
         else:
             defined = {done.position.view.rules.digest for done in self._done if done.lines}
-            step = _Step(self.position, tuple(samples.to_lines([sample], defined)))
+            step = _Step(self.position, tuple(to_lines([sample], defined)))
             self._file.append(pack(step.lines, self._file.compressed))
         self._note(sample)
         self._done.append(step)

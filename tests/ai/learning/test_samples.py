@@ -5,7 +5,8 @@ import json
 import pytest
 
 import arena
-from arena.ai.learning.samples import Sample, append_samples, open_samples, read_samples, to_lines
+from arena.ai.learning.sample_lines import open_sample_lines, to_lines
+from arena.ai.learning.samples import Sample, append_samples, read_samples
 from tests.scenario import fighting_positions, modded, random_positions
 
 
@@ -68,8 +69,8 @@ def test_the_last_sample_can_be_taken_back_and_no_other(path, samples, appended_
     for part in (samples[:2], samples[2:3]) if appended_alone else (samples[:3],):
         append_samples(path, part)
     defined = [samples[0].view.rules.digest]
-    assert not open_samples(path).take_back(list(to_lines(samples[1:2], defined)))
-    assert open_samples(path).take_back(list(to_lines(samples[2:3], [] if appended_alone else defined)))
+    assert not open_sample_lines(path).take_back(list(to_lines(samples[1:2], defined)))
+    assert open_sample_lines(path).take_back(list(to_lines(samples[2:3], [] if appended_alone else defined)))
     assert content(read_samples(path)) == content(samples[:2])
 
 

@@ -1,0 +1,1 @@
+"""Samples in bulk: a Parquet file with a named column for each thing in the view."""
