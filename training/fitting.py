@@ -86,9 +86,8 @@ def _batches(
             [stretches[at] for at in torch.randperm(len(stretches), generator=shuffler).tolist()]
         )
     for page in (pages or _one_page)(rows):
-        batches = page[torch.randperm(len(page), generator=shuffler)].split(size)
-        # Batch normalisation would refuse a last batch of one.
-        yield from batches if len(batches[-1]) > 1 else (*batches[:-2], torch.cat(batches[-2:]))
+        # Of equal sizes, since a last batch of a few would jolt the weights, and batch normalisation refuses one.
+        yield from page[torch.randperm(len(page), generator=shuffler)].tensor_split(max(1, len(page) // size))
 
 
 @torch.no_grad()
@@ -122,7 +121,7 @@ def fit(
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
     batch_size = min(schedule.batch_size, max(2, len(training) // _MIN_BATCHES))
-    steps = math.ceil(len(training) / batch_size)
+    steps = max(1, len(training) // batch_size)
     with _tuned_for(batch_size):
         while not _is_done(history, schedule):
             began = time.perf_counter()
