@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.engine.rules.dice import draw_below
-from arena.engine.rules.legality import list_legal
+from arena.engine.rules.dice import draw
+from arena.engine.rules.legality import pick_legal
 from arena.engine.rules.play import play
 from arena.engine.rules.setup import deal
 from arena.engine.state.records import Array, State, new_state
@@ -39,8 +39,7 @@ def play_out(battle: State, tables: Tables, work: Work, totals: Array) -> None:
     """Play uniformly random legal actions to the end, and add to the totals."""
     actions, start = 0, battle.turn
     while battle.reason == ONGOING and battle.turn < start + MAX_TURNS:
-        count = list_legal(battle, tables, work.legal)
-        play(battle, tables, work, work.legal[draw_below(battle, count)])
+        play(battle, tables, work, pick_legal(battle, tables, work.legal, draw(battle)))
         actions += 1
     totals[_ACTIONS] += actions
     totals[_TURNS] += battle.turn - start

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena.content.maps import MapChoice, walls_for
-from arena.engine.batch import RESTART, STAY, Batch
+from arena.engine.batch import RESTART, STAY, Batch, is_legal_id
 from arena.engine.battle import Battle
 from arena.engine.state.records import CELLS, SIDE, Array
 from arena.engine.state.rule_set import Rules
+from arena.jit.kernel import entry
 
 # Making a map takes as long as ten battles, so a style has this many and each is made once.
 MAPS_OF_A_STYLE = 1000
@@ -22,6 +23,13 @@ def _cells(walls: Sequence[Sequence[int]] | None) -> Array | None:
 @functools.cache
 def _styled(style: str, number: int) -> Array | None:
     return _cells(walls_for(style, number))
+
+
+@entry
+def _forfeit(masks: Array, ids: Array, is_illegal: Array) -> None:
+    for index in range(len(ids)):
+        is_illegal[index] = not is_legal_id(masks[index], ids[index])
+        ids[index] = RESTART if is_illegal[index] else ids[index]
 
 
 class Lanes(Batch):
@@ -51,9 +59,9 @@ class Lanes(Batch):
     def step_or_forfeit(self, ids: Array) -> tuple[Array, Array, Array]:
         """Rewards, which battles ended, and which of those by an illegal id."""
         ids = ids.astype(np.int64)
-        count = self.masks.shape[1]
-        is_illegal = (ids < 0) | (ids >= count) | ~self.masks[np.arange(len(self)), ids % count]
-        self._advance(np.where(is_illegal, RESTART, ids))
+        is_illegal = np.empty(len(ids), np.bool_)
+        _forfeit(self._masks, ids, is_illegal)
+        self._advance(ids)
         done = is_illegal | self._lanes["done"]
         self._draw_maps(done.nonzero()[0])
         return np.where(is_illegal, -1, self._lanes["reward"]), done, is_illegal

@@ -52,6 +52,11 @@ def kernel(function: Function) -> Function:
     return _compile(_Inner, function, no_cpython_wrapper=True)
 
 
+def inlined(function: Function) -> Function:
+    """A `kernel` that is compiled into each caller, for the few where a profile shows the call to cost."""
+    return _compile(_Inner, function, no_cpython_wrapper=True, forceinline=True)
+
+
 def entry(function: Function) -> Function:
     """Compile a short function that Python calls. It takes length-1 arrays in place of records."""
     return _compile(_Dispatcher, function)

@@ -14,7 +14,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from arena.ai.search.rollouts import turn_player
-from arena.ai.search.tree import MAX_DEPTH, ROOT, TRIAL, Tree, expand, first_action, rate, start, try_next
+from arena.ai.search.tree import (
+    MAX_DEPTH,
+    ROOT,
+    TRIAL,
+    Tree,
+    admit,
+    expand,
+    first_action,
+    rate,
+    start,
+    try_next,
+)
 from arena.engine.rules.secrecy import guess
 from arena.engine.state.records import Array, record
 from arena.engine.state.tables import Tables
@@ -74,7 +85,8 @@ def drive(evaluate: Compiled, begin: Compiled = nothing, order: Compiled = nothi
     def rate_children(context: Context, tree: Tree, tables: Tables) -> None:
         order(context, tree, tables)
         while try_next(tree, tables):
-            rate(tree, evaluate(context, tree, tables, TRIAL))
+            if admit(tree):
+                rate(tree, tables, evaluate(context, tree, tables, TRIAL))
 
     @kernel
     def search(context: Context, tree: Tree, tables: Tables) -> None:

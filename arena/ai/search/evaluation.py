@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.ai.search.appraisal import INCOMING, Appraisal, burn_to_come
 from arena.engine.rules.board import in_sight
-from arena.engine.state.records import Held, State, Unit
+from arena.engine.state.records import Array, Held, State, Unit
 from arena.engine.state.tables import Effect, Tables
 from arena.engine.state.vocabulary import (
     ATTACK_POWER,
@@ -37,6 +37,7 @@ from arena.jit.kernel import kernel
 WIN = 100_000.0
 _FULL_HEALTH = 7000.0
 _DEFENSIVE_STATS = sum(1 << stat for stat in (HEALTH_REGEN, PHYSICAL_RESIST, MAGIC_RESIST, BLOCK, DODGE))
+_LIFE, _STRENGTH, _GAP, _DANGER = range(4)
 _FULL_MANA = 5000.0
 _TUNED_PERMANENT = 9  # in place of PERMANENT: the weights were tuned with it, and are fixed
 
@@ -72,8 +73,14 @@ class Weights(NamedTuple):
 
 
 @kernel
-def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, weights: Any) -> float:
-    """How good the position is for the team, as if the unit to act ended its turn here."""
+def evaluate(
+    battle: State, tables: Tables, appraisal: Appraisal, team: int, weights: Any, parts: Array, is_known: bool
+) -> float:
+    """How good the position is for the team, as if the unit to act ended its turn here.
+
+    It keeps what it finds of each unit in `parts`. With `is_known` those are of this position already, but for where
+    the unit to act stands, and most of a turn's positions differ in nothing else.
+    """
     if battle.reason != ONGOING:
         return 0.0 if battle.winner == NONE else WIN if battle.winner == team else -WIN
     # A draw is no better for being comfortable, so a healthy team drops its guard as the turns run out.
@@ -86,11 +93,19 @@ def evaluate(battle: State, tables: Tables, appraisal: Appraisal, team: int, wei
         unit = battle.units[index]
         if unit.health == 0:
             continue
-        life, strength = unit_worth(battle, tables, appraisal, unit, weights)
-        strength += weights.thrift * appraisal.mana_worth[index] * unit.mana
+        if not is_known:
+            parts[index, _LIFE], strength = unit_worth(battle, tables, appraisal, unit, weights)
+            parts[index, _STRENGTH] = strength + weights.thrift * appraisal.mana_worth[index] * unit.mana
+        life, strength = parts[index, _LIFE], parts[index, _STRENGTH]
         burning = weights.burning * burn_to_come(appraisal, tables, unit, unit.cell)
         if unit.team == team:
-            score += caution * life + strength + _footing(battle, tables, appraisal, unit, weights, caution)
+            if not is_known or index == battle.active:
+                parts[index, _GAP], parts[index, _DANGER] = _footing(battle, tables, appraisal, unit, weights)
+            danger = parts[index, _DANGER] + weights.crowding * _crowd(battle, tables, unit)
+            footing = (
+                -weights.gap * (1 + weights.chase * (1 - caution)) * parts[index, _GAP] - caution**2 * danger
+            )
+            score += caution * life + strength + footing
             score -= burning  # whatever the caution, since burning wins nothing
         else:
             life -= burning
@@ -186,9 +201,9 @@ def _goes_lost(appraisal: Appraisal, effect: Effect, unit: Unit, turns: int) -> 
 
 @kernel
 def _footing(
-    battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any, caution: float
-) -> float:
-    """Close to a weak enemy, hard for the others to reach, and not bunched up for area attacks."""
+    battle: State, tables: Tables, appraisal: Appraisal, unit: Unit, weights: Any
+) -> tuple[float, float]:
+    """How far the unit is from a weak enemy, and how easy it is for the others to reach."""
     nearest = 99.0
     exposure = 0.0
     first_enemy = (1 - unit.team) * TEAM_SIZE
@@ -204,10 +219,15 @@ def _footing(
         walk = max(0.0, distance - appraisal.reach[index]) * enemy.move_cost
         if not enemy.traits & STUNNED and not (walk and enemy.traits & IMMOBILIZED):
             exposure += appraisal.punch[index] * max(0.0, 1 - walk / enemy.max_energy)
-    crowd = 0
-    for index in range(unit.team * TEAM_SIZE, unit.team * TEAM_SIZE + TEAM_SIZE):
-        crowd += battle.units[index].health > 0 and tables.distance[unit.cell, battle.units[index].cell] == 1
     frailty = 0.0 if unit.traits & INVISIBLE else _FULL_HEALTH / (unit.health + 0.3 * _FULL_HEALTH)
-    return -weights.gap * (1 + weights.chase * (1 - caution)) * nearest - caution**2 * (
-        weights.exposure * exposure * frailty + weights.crowding * crowd
-    )
+    return nearest, weights.exposure * exposure * frailty
+
+
+@kernel
+def _crowd(battle: State, tables: Tables, unit: Unit) -> int:
+    """The allies next to the unit, with whom an area attack would catch it."""
+    crowd = 0
+    for member in range(TEAM_SIZE):
+        ally = battle.units[unit.team * TEAM_SIZE + member]
+        crowd += (ally.health > 0) & (tables.distance[unit.cell, ally.cell] == 1)
+    return crowd

@@ -4,9 +4,10 @@ from arena.ai.search.appraisal import APPRAISAL, appraise
 from arena.ai.search.drivers import Context, context_record, drive, new_context
 from arena.ai.search.evaluation import Weights, evaluate
 from arena.ai.search.evaluators import CompiledEvaluator
-from arena.ai.search.tree import ROOT, Tree
+from arena.ai.search.tree import MEMOS, ROOT, TRIAL, Tree
 from arena.engine.state.records import Array, record
 from arena.engine.state.tables import Tables
+from arena.engine.state.vocabulary import NONE
 from arena.jit.kernel import kernel
 
 ENERGY_WORTH = 3.0
@@ -29,7 +30,12 @@ def begin(context: Context, tree: Tree, tables: Tables) -> None:
 
 @kernel
 def score(context: Context, tree: Tree, tables: Tables, place: int) -> float:
-    return evaluate(tree.pool[place], tables, context.appraisal, tree.team, context.weights)
+    memo = tree.memos[tree.fingerprint & MEMOS - 1]
+    is_known = place == TRIAL and memo.search == tree.search and memo.fingerprint == tree.fingerprint
+    memo.search, memo.fingerprint = tree.search if place == TRIAL else NONE, tree.fingerprint
+    return evaluate(
+        tree.pool[place], tables, context.appraisal, tree.team, context.weights, memo.units, is_known
+    )
 
 
 class Hand(CompiledEvaluator):

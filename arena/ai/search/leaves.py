@@ -9,7 +9,7 @@ import numpy as np
 from arena.ai.search.drivers import context_record, new_context
 from arena.ai.search.evaluation import WIN
 from arena.ai.search.evaluators import Evaluator
-from arena.ai.search.tree import ROOT, TRIAL, finish_turn, rate, start, this_thread, try_next
+from arena.ai.search.tree import ROOT, TRIAL, admit, finish_turn, rate, start, this_thread, try_next
 from arena.engine.battle import Battle
 from arena.engine.observation.encoding import encode_battle
 from arena.engine.observation.features import FEATURE_COUNT, FEATURES
@@ -22,7 +22,7 @@ from arena.jit.kernel import entry
 
 MODULE_BATCH = 256
 _CAPACITY = MODULE_BATCH + MAX_LEGAL
-_LEAF = record(odds="f8", parent="i4", code="i4")
+_LEAF = record(odds="f8", signature="i8", parent="i4", code="i4")
 _CONTEXT = context_record(count="i4", leaves=(_LEAF, _CAPACITY))
 
 
@@ -41,23 +41,27 @@ def _start(context: Array, tree: Array, tables: Array, score: float) -> None:
 def _gather(context: Array, trees: Array, tables: Array, battles: Array) -> int:
     tree = trees[0]
     while try_next(tree, tables[0]):
-        leaf = context[0].leaves[context[0].count]
-        leaf.odds, leaf.parent, leaf.code = tree.odds, tree.parent, tree.code
-        battles[context[0].count] = tree.pool[TRIAL]
-        context[0].count += 1
-        tree.tried += 1  # for now, so that the budget holds
+        if admit(tree):
+            leaf = context[0].leaves[context[0].count]
+            leaf.odds, leaf.signature, leaf.parent, leaf.code = (
+                tree.odds,
+                tree.signature,
+                tree.parent,
+                tree.code,
+            )
+            battles[context[0].count] = tree.pool[TRIAL]
+            context[0].count += 1
     return context[0].count
 
 
 @entry
-def _rate(context: Array, trees: Array, battles: Array, scores: Array) -> None:
+def _rate(context: Array, trees: Array, tables: Array, battles: Array, scores: Array) -> None:
     tree = trees[0]
-    tree.tried -= len(scores)
     for place in range(len(scores)):
         leaf = context[0].leaves[place]
-        tree.odds, tree.parent, tree.code = leaf.odds, leaf.parent, leaf.code
+        tree.odds, tree.signature, tree.parent, tree.code = leaf.odds, leaf.signature, leaf.parent, leaf.code
         tree.pool[TRIAL] = battles[place]
-        rate(tree, scores[place])
+        rate(tree, tables[0], scores[place])
     context[0].count = 0
 
 
@@ -119,7 +123,7 @@ class LeafEvaluator(Evaluator):
     def flush(self, tree: Array, rules: Rules) -> bool:
         battles = self._battles[: self.context["count"].item()]
         if len(battles):
-            _rate(self.context, tree, battles, self._leaf_scores(tree, battles, rules))
+            _rate(self.context, tree, rules.tables, battles, self._leaf_scores(tree, battles, rules))
         return len(battles) > 0
 
 

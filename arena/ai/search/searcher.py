@@ -37,7 +37,7 @@ class Search:
     """An agent that plays the first action of the best line through this turn, then plans again.
 
     `evaluation` is a name in EVALUATIONS, a Python or Numba function of `(battle, team)`, or a PyTorch module.
-    `nodes` is the most positions scored a decision, and `last_nodes` how many the last one took.
+    `nodes` is the most positions tried a decision, and `last_nodes` how many the last one took.
     `prior(battle, actions)` weighs the actions at each node, and `builds` is a prior over the enemy's builds.
     """
 

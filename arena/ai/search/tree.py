@@ -12,19 +12,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.engine.forecast.preview import loaded_dice
-from arena.engine.rules.legality import can_act, list_legal
+from arena.engine.rules.dice import GOLDEN, scramble
+from arena.engine.rules.legality import can_act, can_move, list_legal, ready_slots
 from arena.engine.rules.play import play
+from arena.engine.state.copying import copy_battle
 from arena.engine.state.records import BATTLE, Array, State, record
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import AIMS, END_TURN, MAX_LEGAL, MOVE_VERB, NONE, ONGOING, UNITS
+from arena.engine.state.vocabulary import AIMS, END_TURN, MAX_LEGAL, MOVE_VERB, NONE, ONGOING, SLOTS, UNITS
 from arena.engine.state.work import DAMAGED, GAINED, WORK, Work, new_work
-from arena.jit.kernel import kernel
+from arena.jit.kernel import inlined, kernel
 
 Tree: TypeAlias = Any
 
 MAX_NODES = 50_000
 MAX_DEPTH = 12
 TRIAL, ROOT = 0, 1
+MEMOS = 256
 _POOL = 4096
 _TABLE_SIZE = 1 << 17
 _PER_ACTION = 1e-3  # of two equal lines, the shorter wins
@@ -36,25 +39,33 @@ NODE = record(
     priority="f8",
     odds="f8",  # that the action which leads here succeeds
     signature="i8",  # of the position, but for where the unit to act stands and its energy
+    fingerprint="i8",  # of the same, and of what the signature overlooks, such as the order of effects
     parent="i4",
     place="i4",  # of its position in the pool, once it has been expanded
     code="i2",
     depth="i2",
+    is_spent="?",  # the unit can afford nothing more
 )
+_WAITING = record(priority="f8", index="i8")
+# What an evaluation has worked out for the nodes of one fingerprint.
+MEMO = record(fingerprint="i8", search="i8", units=("f8", (UNITS, 4)))
 TRANSPOSITION = record(key="i8", energy="i4", search="i4")
 
 TREE = record(
     energy_worth="f8",
-    odds="f8",
+    odds="f8",  # of the trial position, as are the next two
+    signature="i8",
+    fingerprint="i8",
     team="i4",  # that positions are scored for
     budget="i4",
     max_depth="i4",
-    tried="i4",  # positions played and scored
+    tried="i4",  # positions played
     kept="i4",  # of those, the ones that became nodes
     best="i4",
     parent="i4",
     code="i4",
     pool_size="i4",
+    spent="i4",  # nodes that needed no place in the pool, but count against it
     frontier_size="i4",
     search="i4",
     table_mask="i4",
@@ -66,7 +77,8 @@ TREE = record(
     fair_work=(WORK, 1),  # for roll-outs
     line=("i2", MAX_DEPTH + 1),
     nodes=(NODE, MAX_NODES + MAX_LEGAL),
-    frontier=("i4", MAX_NODES + MAX_LEGAL),
+    frontier=(_WAITING, MAX_NODES + MAX_LEGAL),
+    memos=(MEMO, MEMOS),
     table=(TRANSPOSITION, _TABLE_SIZE),
     pool=(BATTLE, _POOL),
 )
@@ -103,7 +115,7 @@ this_thread = _PerThread()
 def start(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth: float, score: float) -> None:
     """Start from `tree.pool[ROOT]`. `energy_worth` is the score that unspent energy is hoped to bring."""
     tree.budget, tree.max_depth, tree.energy_worth = budget, max_depth, energy_worth
-    tree.tried = tree.best = tree.frontier_size = 0
+    tree.tried = tree.best = tree.frontier_size = tree.spent = 0
     tree.kept, tree.pool_size = 1, ROOT + 1
     tree.search += 1  # which empties the transposition table
     tree.table_mask = 2047
@@ -112,7 +124,7 @@ def start(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth:
     root, battle = tree.nodes[0], tree.pool[ROOT]
     score_node(tree, 0, score)
     root.parent, root.place, root.code, root.depth = NONE, ROOT, END_TURN, 0
-    root.signature = _signature(battle)
+    root.signature, root.fingerprint = _hashes(battle)
     _is_new(tree, root.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
     _open(tree, tables, 0)
 
@@ -126,12 +138,14 @@ def _open(tree: Tree, tables: Tables, index: int) -> None:
 @kernel
 def expand(tree: Tree, tables: Tables) -> bool:
     """Turn to the most promising node that is left, if the budget allows."""
-    if tree.frontier_size == 0 or tree.tried >= tree.budget or tree.pool_size == _POOL:
-        return False
-    index = _pop(tree)
-    _keep_position(tree, tables, index)
-    _open(tree, tables, index)
-    return True
+    while tree.frontier_size and tree.tried < tree.budget and tree.pool_size + tree.spent < _POOL:
+        index = _pop(tree)
+        if not tree.nodes[index].is_spent:
+            _keep_position(tree, tables, index)
+            _open(tree, tables, index)
+            return True
+        tree.spent += tree.nodes[index].place == NONE
+    return False
 
 
 @kernel
@@ -141,7 +155,7 @@ def _keep_position(tree: Tree, tables: Tables, index: int) -> None:
     if node.place == NONE:
         node.place = tree.pool_size
         tree.pool_size += 1
-        tree.pool[node.place] = tree.pool[tree.nodes[node.parent].place]
+        copy_battle(tree.pool[:], node.place, tree.pool[:], tree.nodes[node.parent].place)
         play(tree.pool[node.place], tables, tree.work[0], node.code)
 
 
@@ -173,24 +187,32 @@ def try_next(tree: Tree, tables: Tables) -> bool:
         is_move = tree.code // AIMS == MOVE_VERB
         if is_move and not _is_new(tree, parent.signature, tree.code % AIMS, unit.energy - unit.move_cost):
             continue
-        tree.pool[TRIAL] = battle
+        copy_battle(tree.pool[:], TRIAL, tree.pool[:], parent.place)
         play(tree.pool[TRIAL], tables, tree.work[0], tree.code)
         tree.odds = 1.0 if is_move else _odds(tree.work[0])
         return True
     return False
 
 
-@kernel
-def rate(tree: Tree, score: float) -> None:
-    """Give the trial position its score."""
+@inlined
+def admit(tree: Tree) -> bool:
+    """Count the trial position, and return whether it is new, and so worth a score."""
     tree.tried += 1
+    parent, battle = tree.nodes[tree.parent], tree.pool[TRIAL]
+    if tree.code // AIMS == MOVE_VERB:
+        tree.signature = parent.signature
+        tree.fingerprint = parent.fingerprint if battle.actions_taken else _hashes(battle)[1]
+        return True
+    tree.signature, tree.fingerprint = _hashes(battle)
+    return _is_new(tree, tree.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
+
+
+@inlined
+def rate(tree: Tree, tables: Tables, score: float) -> None:
+    """Give an admitted trial position its score."""
     parent, node, battle = tree.nodes[tree.parent], tree.nodes[tree.kept], tree.pool[TRIAL]
     unit = battle.units[battle.active]
-    node.signature = parent.signature
-    if tree.code // AIMS != MOVE_VERB:
-        node.signature = _signature(battle)
-        if not _is_new(tree, node.signature, unit.cell, unit.energy):
-            return
+    node.signature, node.fingerprint = tree.signature, tree.fingerprint
     node.parent, node.code, node.depth, node.place = tree.parent, tree.code, parent.depth + 1, NONE
     node.odds = tree.odds
     score_node(tree, tree.kept, score)
@@ -200,6 +222,7 @@ def rate(tree: Tree, score: float) -> None:
         tree.best = tree.kept
     goes_on = battle.reason == ONGOING and battle.turn == tree.pool[ROOT].turn and can_act(unit)
     if goes_on and node.depth < tree.max_depth:
+        node.is_spent = not (can_move(unit) or ready_slots(tables, unit))
         _push(tree, tree.kept)
     tree.kept += 1
 
@@ -271,35 +294,40 @@ def _odds(work: Work) -> float:
 
 
 @kernel
-def _mix(key: int, value: int) -> int:
-    return (key * 4099 + value) % 1_125_899_906_842_597
+def _mix(key: np.uint64, value: int) -> np.uint64:
+    return (key + np.uint64(value)) * GOLDEN
 
 
 @kernel
-def _signature(battle: State) -> int:
-    key = 0
+def _hashes(battle: State) -> tuple[int, int]:
+    """A position's signature and its fingerprint."""
+    key, finer = GOLDEN, _mix(GOLDEN, battle.turn)
     for index in range(UNITS):
         unit = battle.units[index]
         part = (
             int(unit.health) * 8191 + int(unit.mana) * 131 + (0 if index == battle.active else int(unit.cell))
         )
+        finer = _mix(finer, int(unit.health))
         for place in range(unit.effect_count):  # summed, so that the order of arrival does not matter
             held = unit.effects[place]
             part += (int(held.row) + 1) * (int(held.left) * 61 + int(held.stacks)) * 7919
+            finer = _mix(
+                _mix(finer, int(held.amount) * UNITS + int(held.caster)), int(held.row) << 16 | int(held.left)
+            )
         key = _mix(key, part)
     active = battle.units[battle.active]
-    for slot in range(active.slot_count):
+    for slot in range(SLOTS):
         key = _mix(key, int(active.cooldowns[slot]))
-    return key
+    return int(np.int64(key)), int(np.int64(scramble(scramble(key) + finer)))
 
 
-@kernel
+@inlined
 def _is_new(tree: Tree, signature: int, cell: int, energy: int) -> bool:
     """Enter a position in the transposition table.
 
     False if it was already reached with as much energy, and so can bring nothing new.
     """
-    key = _mix(signature, int(cell) * 40_503)
+    key = np.int64(scramble(_mix(np.uint64(signature), int(cell))))
     place = key & tree.table_mask
     while tree.table[place].search == tree.search and tree.table[place].key != key:
         place = (place + 1) & tree.table_mask
@@ -311,28 +339,27 @@ def _is_new(tree: Tree, signature: int, cell: int, energy: int) -> bool:
 
 
 # The frontier is a binary heap in a fixed array, since `heapq` would allocate.
-@kernel
+@inlined
 def _push(tree: Tree, index: int) -> None:
-    place = tree.frontier_size
+    heap, place, priority = tree.frontier, np.int64(tree.frontier_size), tree.nodes[index].priority
     tree.frontier_size += 1
-    while place and tree.nodes[tree.frontier[(place - 1) // 2]].priority < tree.nodes[index].priority:
-        tree.frontier[place] = tree.frontier[(place - 1) // 2]
-        place = (place - 1) // 2
-    tree.frontier[place] = index
+    while place and heap[(place - 1) >> 1].priority < priority:
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place].priority, heap[place].index = priority, index
 
 
 @kernel
 def _pop(tree: Tree) -> int:
-    top = tree.frontier[0]
     tree.frontier_size -= 1
-    last, place = tree.frontier[tree.frontier_size], 0
-    while 2 * place + 1 < tree.frontier_size:
-        child = 2 * place + 1
-        if child + 1 < tree.frontier_size:
-            child += tree.nodes[tree.frontier[child + 1]].priority > tree.nodes[tree.frontier[child]].priority
-        if tree.nodes[tree.frontier[child]].priority <= tree.nodes[last].priority:
+    heap, size, place = tree.frontier, tree.frontier_size, 0
+    top, priority = heap[0].index, heap[size].priority
+    while 2 * place + 1 < size:
+        left = 2 * place + 1
+        child = left + ((left + 1 < size) & (heap[left + 1].priority > heap[left].priority))
+        if heap[child].priority <= priority:
             break
-        tree.frontier[place] = tree.frontier[child]
+        heap[place] = heap[child]
         place = child
-    tree.frontier[place] = last
+    heap[place] = heap[size]
     return top

@@ -11,22 +11,21 @@ import numpy as np
 
 from arena.engine.actions import Action
 from arena.engine.battle import Battle, View
+from arena.engine.rules.bits import lowest_bit
 from arena.engine.rules.board import DIRECTIONS, mirrored
 from arena.engine.rules.legality import (
     Uses,
-    can_act,
-    can_move,
-    first_code,
-    is_open,
     legal_uses,
     list_cells,
-    lowest_bit,
+    open_steps,
+    step_code,
+    use_code,
 )
 from arena.engine.scratch import this_thread
 from arena.engine.state.records import CELLS, Array, State
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import AIMS, AT_UNIT, CELL, END_TURN, MOVE_VERB, SLOTS, TEAM_SIZE, UNITS
+from arena.engine.state.vocabulary import AIMS, CELL, END_TURN, SLOTS, TEAM_SIZE, UNITS
 from arena.engine.state.work import Work
 from arena.jit.kernel import entry, kernel
 
@@ -60,16 +59,18 @@ def fill_ids(battle: State, tables: Tables, work: Work, legal: Uses, codes: Arra
         mask[number] = False
     codes[0], mask[0] = END_TURN, True
     unit = battle.units[battle.active]
-    may_move = can_act(unit) & can_move(unit)
+    steps = open_steps(battle, tables)
     for place in range(FIRST_USE - FIRST_MOVE):
-        cell = tables.neighbours[unit.cell, TURNED[unit.team, place]]
-        codes[FIRST_MOVE + place] = MOVE_VERB * AIMS + cell
-        mask[FIRST_MOVE + place] = is_open(battle, unit, cell) & may_move
+        direction = int(TURNED[unit.team, place])
+        codes[FIRST_MOVE + place], mask[FIRST_MOVE + place] = (
+            step_code(tables, unit, direction),
+            steps >> direction & 1,
+        )
     uses, at_cells = legal
     while uses:
-        slot, target = lowest_bit(uses) // UNITS, lowest_bit(uses) % UNITS
-        number = FIRST_USE + slot * UNITS + _PLACE_OF[unit.index, target]
-        codes[number], mask[number] = first_code(unit, slot) + AT_UNIT + target, True
+        place = lowest_bit(uses)
+        number = FIRST_USE + place // UNITS * UNITS + _PLACE_OF[unit.index, place % UNITS]
+        codes[number], mask[number] = use_code(unit, place), True
         uses &= uses - 1
     first = FIRST_JUMP
     for slot in range(unit.slot_count if at_cells else 0):

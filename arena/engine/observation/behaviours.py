@@ -31,13 +31,13 @@ from arena.engine.state.vocabulary import (
     WEAKENING,
     WHEN,
 )
-from arena.jit.kernel import kernel
+from arena.jit.kernel import inlined, kernel
 
 _BLIND = 2  # cells added to a gap when a wall is in the way
 _ABLAZE = 4  # and for each ring between the cell and ground that is safe for a round
 
 
-@kernel
+@inlined
 def best_ranges(tables: Tables, unit: Unit) -> tuple[int, int]:
     """The ranges of the unit's strongest attack, a ready one if it has any, and of its longest help for an ally.
 
@@ -60,7 +60,7 @@ def known_cell(unit: Unit) -> int:
     return unit.last_seen if unit.cell == NOWHERE else unit.cell
 
 
-@kernel
+@inlined
 def _miss(battle: State, tables: Tables, cell: int, there: int, reach: int) -> int:
     return abs(int(tables.distance[there, cell]) - reach) + _BLIND * (
         not in_sight(battle, tables, cell, there)
@@ -72,12 +72,12 @@ def _counts(other: Unit, unit: Unit, reach: int) -> bool:
     return (other.health > 0) & (other.index != unit.index) & (reach != NONE)
 
 
-@kernel
+@inlined
 def _heat(battle: State, tables: Tables, cell: int) -> int:
     return _ABLAZE * max(0, rings_ablaze(tables, battle.turn + UNITS - 1) - tables.ring[cell])
 
 
-@kernel
+@inlined
 def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: int) -> int:
     """From this cell, how far the team's other living units are from lying at `reach`, summed.
 
@@ -90,11 +90,11 @@ def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: 
     return total
 
 
-@kernel
+@inlined
 def gaps_around(battle: State, tables: Tables, unit: Unit, team: int, reach: int) -> int:
     """The `gap` from each cell next to the unit, a byte for each direction."""
     packed = 0
-    for direction in range(8):
+    for direction in range(8 if rings_ablaze(tables, battle.turn + UNITS - 1) else 0):
         packed += _heat(battle, tables, tables.neighbours[unit.cell, direction]) << 8 * direction
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
         if _counts(battle.units[index], unit, reach):

@@ -36,7 +36,7 @@ from arena.engine.state.vocabulary import (
 )
 from arena.engine.state.work import Work
 from arena.errors import DataError
-from arena.jit.kernel import entry, kernel
+from arena.jit.kernel import entry, inlined, kernel
 
 Features: TypeAlias = Any
 
@@ -130,12 +130,12 @@ def _encode_units(view: State, tables: Tables, named: Features) -> None:
     named.nearest_enemy, named.weakest_enemy, named.weakest_ally = nearest_enemy, weakest_enemy, weakest_ally
 
 
-@kernel
+@inlined
 def _apart(tables: Tables, cell: int, other: Unit) -> int:
     return tables.distance[cell, known_cell(other)] * (other.health > 0)
 
 
-@kernel
+@inlined
 def _encode_unit(view: State, tables: Tables, unit: Unit, named: Features) -> None:
     named.health_points = unit.health
     named.mana = unit.mana / unit.max_mana
@@ -228,7 +228,7 @@ def _within_reach(view: State, tables: Tables, me: Unit, ability: Ability) -> in
     return units & view.alive
 
 
-@kernel
+@inlined
 def _encode_use(ability: Ability, carried: Features, named: Features) -> None:
     """It multiplies by `usable` rather than test it, since random play defeats branch prediction."""
     usable, tags = carried.usable, np.float32(0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.engine.state.records import Array, State
 from arena.engine.state.work import FORKED, MAX_FORKS, PICK_ROLL, Work
-from arena.jit.kernel import entry, kernel
+from arena.jit.kernel import entry, inlined, kernel
 from arena.numbers import plain
 
 # Unsigned throughout, since signed overflow is undefined once compiled.
@@ -88,15 +88,18 @@ def succeeds(battle: State, work: Work, decision: int, chance: float) -> bool:
     return roll(battle, work, decision, chance) <= chance
 
 
-@kernel
+@inlined
 def roll_each(battle: State, work: Work, decision: int, chance: float, count: int) -> int:
     """`count` independent rolls, with a bit set for each that is at most `chance`."""
     if work.loaded[decision] >= 0:
         return (1 << count) - 1 if work.loaded[decision] <= chance else 0
     # Success is rare, so one draw finds the first, if there is any, and only the later ones are rolled.
     first = draw(battle)
-    if first >= count * chance:
-        return 0
+    return 0 if first >= count * chance else _roll_after(battle, first, chance, count)
+
+
+@kernel
+def _roll_after(battle: State, first: float, chance: float, count: int) -> int:
     successes, none_so_far = 0, 1.0
     for bit in range(count):
         none_so_far *= 1 - chance

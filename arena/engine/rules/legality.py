@@ -2,8 +2,7 @@
 
 from typing import TypeAlias
 
-import numpy as np
-
+from arena.engine.rules.bits import count_bits, lowest_bit, nth_bit
 from arena.engine.rules.board import FAR, in_sight, sight_distance
 from arena.engine.rules.subjects import holds, team_mask
 from arena.engine.state.records import EMPTY, SIDE, WALL, Array, State, Unit
@@ -22,10 +21,11 @@ from arena.engine.state.vocabulary import (
     ONGOING,
     RANKS,
     SILENCED,
+    SLOTS,
     STUNNED,
     UNITS,
 )
-from arena.jit.kernel import kernel
+from arena.jit.kernel import inlined, kernel
 
 ALLOWED, BATTLE_OVER, IS_DEAD, IS_STUNNED, IS_IMMOBILIZED, IS_DISARMED, IS_SILENCED, NOT_CARRIED = range(8)
 COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_OPEN, UNMET = range(8, 16)
@@ -36,18 +36,9 @@ Uses: TypeAlias = tuple[
 
 # A set of units is six bits, and several sets pack into one integer: one for each range, or each slot.
 _EVERY_RANGE = sum(1 << UNITS * reach for reach in range(FAR))
-# Powers of two leave distinct remainders by 67, which finds the place of a lone bit:
-# for 101000, `bits & -bits` is 1000, which leaves 8, and _BIT_PLACE[8] is 3.
-_BIT_PLACE = np.zeros(67, np.int8)
-_BIT_PLACE[[pow(2, place, 67) for place in range(64)]] = range(64)
 
 
-@kernel
-def lowest_bit(bits: int) -> int:
-    return int(_BIT_PLACE[(bits & -bits) % 67])
-
-
-@kernel
+@inlined
 def _within(battle: State, tables: Tables, unit: Unit) -> int:
     """For each range in turn, the units within it and in sight.
 
@@ -106,23 +97,41 @@ def find_slot(unit: Unit, verb: int) -> int:
     return found
 
 
-@kernel
-def list_legal(battle: State, tables: Tables, codes: Array) -> int:
-    """Write the legal actions' codes, with end turn last, and return how many there are."""
-    if battle.reason != ONGOING:
-        return 0
+@inlined
+def ready_slots(tables: Tables, unit: Unit) -> int:
+    """A bit for each ability that the unit could use on something."""
+    ready = 0
+    for slot in range(SLOTS):  # all of them, since a loop of varying length is mispredicted
+        ready |= int(can_use(unit, tables.abilities[unit.abilities[slot]], slot)) << slot
+    return ready & (1 << int(unit.slot_count)) - 1
+
+
+@inlined
+def open_steps(battle: State, tables: Tables) -> int:
+    """A bit for each direction in which the unit to act may move."""
+    unit, steps = battle.units[battle.active], 0
+    for direction in range(8):
+        steps |= int(is_open(battle, unit, tables.neighbours[unit.cell, direction])) << direction
+    return steps & -int(can_act(unit) & can_move(unit) & (battle.reason == ONGOING))
+
+
+@inlined
+def legal_uses(battle: State, tables: Tables) -> Uses:
     unit = battle.units[battle.active]
-    count = 0
-    if can_act(unit):
-        # Each candidate is written, and kept by counting it: random play defeats branch prediction.
-        if can_move(unit):
-            for direction in range(8):
-                cell = tables.neighbours[unit.cell, direction]
-                codes[count] = MOVE_VERB * AIMS + cell
-                count += is_open(battle, unit, cell)
-        count = _list_uses(battle, tables, unit, codes, count)
-    codes[count] = END_TURN
-    return count + 1
+    ready = ready_slots(tables, unit) if battle.reason == ONGOING and can_act(unit) else 0
+    if not ready:
+        return 0, 0
+    within, uses, at_cells = _within(battle, tables, unit), 0, 0
+    while ready:
+        slot, ready = lowest_bit(ready), ready & ready - 1
+        ability = tables.abilities[unit.abilities[slot]]
+        targets = fitting(battle, unit, ability.target) & within >> UNITS * int(ability.range)
+        if (ability.requires.kind != ALWAYS) & (targets != 0):
+            for index in range(UNITS):
+                targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
+        uses |= targets << UNITS * slot
+        at_cells |= int(ability.target == CELL) << slot
+    return uses, at_cells
 
 
 @kernel
@@ -131,35 +140,57 @@ def first_code(unit: Unit, slot: int) -> int:
 
 
 @kernel
-def legal_uses(battle: State, tables: Tables) -> Uses:
-    unit = battle.units[battle.active]
-    if battle.reason != ONGOING or not can_act(unit):
-        return 0, 0
-    within, uses, at_cells = _within(battle, tables, unit), 0, 0
-    for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
-        usable = -int(can_use(unit, ability, slot))
-        targets = fitting(battle, unit, ability.target) & within >> UNITS * int(ability.range) & usable
-        if (ability.requires.kind != ALWAYS) & (targets != 0):
-            for index in range(UNITS):
-                targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
-        uses |= targets << UNITS * slot
-        at_cells |= (int(ability.target == CELL) & usable) << slot
-    return uses, at_cells
+def step_code(tables: Tables, unit: Unit, direction: int) -> int:
+    return MOVE_VERB * AIMS + tables.neighbours[unit.cell, direction]
 
 
 @kernel
-def _list_uses(battle: State, tables: Tables, unit: Unit, codes: Array, count: int) -> int:
-    uses, at_cells = legal_uses(battle, tables)
+def use_code(unit: Unit, place: int) -> int:
+    """Of a bit of `legal_uses`."""
+    return first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
+
+
+@kernel
+def _list_areas(battle: State, tables: Tables, at_cells: int, codes: Array, count: int) -> int:
     while at_cells:
-        count = list_cells(battle, tables, unit, lowest_bit(at_cells), codes, count)
+        count = list_cells(battle, tables, battle.units[battle.active], lowest_bit(at_cells), codes, count)
         at_cells &= at_cells - 1
-    while uses:
-        place = lowest_bit(uses)
-        codes[count] = first_code(unit, place // UNITS) + AT_UNIT + place % UNITS
-        count += 1
-        uses &= uses - 1
     return count
+
+
+@kernel
+def list_legal(battle: State, tables: Tables, codes: Array) -> int:
+    """Write the legal actions' codes, and return how many there are: moves, uses at cells, the others, and end turn."""
+    if battle.reason != ONGOING:
+        return 0
+    unit, steps, count = battle.units[battle.active], open_steps(battle, tables), 0
+    for direction in range(
+        8
+    ):  # Each is written, and kept by counting it, since random play defeats branch prediction.
+        codes[count] = step_code(tables, unit, direction)
+        count += steps >> direction & 1
+    uses, at_cells = legal_uses(battle, tables)
+    count = _list_areas(battle, tables, at_cells, codes, count)
+    while uses:
+        codes[count] = use_code(unit, lowest_bit(uses))
+        count, uses = count + 1, uses & uses - 1
+    codes[count] = END_TURN
+    return count + 1
+
+
+@inlined
+def pick_legal(battle: State, tables: Tables, spare: Array, share: float) -> int:
+    """The code that lies this share of the way through `list_legal`, without making the list."""
+    unit, steps = battle.units[battle.active], open_steps(battle, tables)
+    uses, at_cells = legal_uses(battle, tables)
+    moves, areas = count_bits(steps), _list_areas(battle, tables, at_cells, spare, 0)
+    place = int(share * (moves + areas + count_bits(uses) + 1))
+    if place < moves:
+        return step_code(tables, unit, nth_bit(steps, place))
+    if place < moves + areas:
+        return spare[place - moves]
+    place -= moves + areas
+    return use_code(unit, nth_bit(uses, place)) if place < count_bits(uses) else END_TURN
 
 
 @kernel

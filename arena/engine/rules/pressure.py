@@ -24,7 +24,11 @@ def frenzy(tables: Tables, turn: int) -> float:
 def rings_ablaze(tables: Tables, turn: int) -> int:
     """How many rings burn at the end of this turn."""
     blaze = tables.blaze
-    return 0 if turn < blaze.start else min(blaze.rings, 1 + (turn - blaze.start) // blaze.every)
+    return (
+        0
+        if turn < blaze.start or not blaze.rings
+        else min(blaze.rings, 1 + (turn - blaze.start) // blaze.every)
+    )
 
 
 @kernel

@@ -23,7 +23,7 @@ from arena.engine.state.vocabulary import (
     WIPE_OUT,
 )
 from arena.engine.state.work import COOLDOWN_ROLL, EXPIRED, READY, TURN_ENDED, Work, mention, report
-from arena.jit.kernel import kernel
+from arena.jit.kernel import inlined, kernel
 
 SPENT_INITIATIVE = 0.2
 
@@ -62,7 +62,7 @@ def _tick_effects(battle: State, tables: Tables, work: Work, unit: Unit) -> None
     unit.cursor = 0
 
 
-@kernel
+@inlined
 def _recover(battle: State, work: Work, unit: Unit) -> None:
     unit.initiative_points += initiative_gain(unit)
     unit.energy = unit.max_energy

@@ -77,7 +77,8 @@ def test_a_network_gets_its_leaves_in_batches_at_the_start_of_the_next_turn(netw
     network.register_forward_pre_hook(lambda _, given: sizes.append(len(given[0])))
     search = Search(network, nodes=600)
     best = search.lines(view)[0]
-    assert sum(sizes) == search.last_nodes + 1 and max(sizes) > 100
+    # A position that has been reached before counts as a node, and is not scored again.
+    assert search.last_nodes / 2 < sum(sizes) < search.last_nodes and max(sizes) > 100
 
     import torch
 
