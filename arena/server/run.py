@@ -5,14 +5,16 @@ import gc
 import logging
 import os
 import signal
+import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from sqlalchemy import URL
 
 import arena
+from arena.ai import registry
 from arena.engine.terrain.maps import make_map
 from arena.errors import ArenaError
 from arena.server.browser.outlook import outlook
@@ -20,6 +22,7 @@ from arena.server.match import seen
 from arena.server.node import Node
 from arena.server.settings import Settings
 from arena.server.store import connect
+from arena.server.waiting import waiting_page
 
 SHUTDOWN_SECONDS = 4
 
@@ -27,23 +30,51 @@ log = logging.getLogger("arena.server")
 
 
 def serve(settings: Settings, on_ready: Callable[[str], object] | None = None) -> None:
-    """Serve until SIGINT or SIGTERM. `on_ready` is given the server's URL once it answers."""
+    """Serve until SIGINT or SIGTERM. `on_ready` is given the server's URL once a page answers there."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     log.setLevel(settings.log_level.upper())
     rules = arena.load_rules(settings.rules, ruleset=settings.ruleset)
     url = connect.parse_url(settings.database)
     with connect.transaction(url, create=True):
         pass
-    _warm_up(rules)
-    if sys.platform == "win32":
-        loop_factory = None
-    else:
-        import uvloop
 
-        loop_factory = uvloop.new_event_loop
-        _allow_sockets(settings.max_connections)
-    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=loop_factory) as runner:
-        runner.run(_serve(settings, url, rules, on_ready))
+    def show_waiting(port: int) -> None:
+        nonlocal settings, on_ready
+        settings = settings.model_copy(update={"port": port})
+        log.info("compiling; until that is done, port %d has a page that says so", port)
+        helper.enter_context(_compiling_a_bot())
+        if on_ready:
+            on_ready(_address(settings.host, port))
+            on_ready = None
+
+    with ExitStack() as helper:
+        with waiting_page(settings.host, settings.port, show_waiting):
+            _warm_up(rules)
+        if sys.platform == "win32":
+            loop_factory = None
+        else:
+            import uvloop
+
+            loop_factory = uvloop.new_event_loop
+            _allow_sockets(settings.max_connections)
+        with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=loop_factory) as runner:
+            runner.run(_serve(settings, url, rules, on_ready))
+
+
+def _address(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def _compiling_a_bot() -> Iterator[None]:
+    """On another core meanwhile, so that the first match need not wait long for it."""
+    script = f"from arena.server.thinking import practise; practise({registry.LEVELS[0].agent!r})"
+    with subprocess.Popen([sys.executable, "-P", "-c", script], stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 def _warm_up(rules: arena.Rules) -> None:
@@ -88,8 +119,7 @@ async def _serve(
             port = await node.start()
         except OSError as error:
             raise ArenaError(f"cannot listen on {settings.host}:{settings.port}: {error.strerror}") from None
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        address = _address(settings.host, port)
         log.info("Arena is at %s (Ctrl-C stops it)", address)
         if on_ready is not None:
             on_ready(address)
