@@ -45,7 +45,7 @@ class Settings:
 
 
 class Evolved(NamedTuple):
-    champion: Machine
+    winner: Machine
     history: list[Generation]
     trials: dict[str, Tally]
 
@@ -109,14 +109,14 @@ def train(settings: Settings, on_generation: Callable[[Generation], object] = la
     finalists = history[-1].machines[:_FINALISTS]
     seeds = [derive_seed(settings.seed, "final", number) for number in range(_FINAL_ROUNDS)]
     final = np.mean([tournament(finalists, seed) for seed in seeds], axis=0)
-    champion, first = rank(finalists, final).machines[0], history[0].machines
+    winner, first = rank(finalists, final).machines[0], history[0].machines
     rivals: dict[str, Callable[[int], Agent]] = {
         "random": RandomAgent,
         "the first generation": lambda pair: FsmAgent(pair, first[pair % len(first)]),
         "the first generation's best": lambda pair: FsmAgent(pair, first[0]),
     }
-    trials = {name: trial(champion, rival, settings) for name, rival in rivals.items() if settings.games}
-    return Evolved(champion, history, trials)
+    trials = {name: trial(winner, rival, settings) for name, rival in rivals.items() if settings.games}
+    return Evolved(winner, history, trials)
 
 
 def write_report(evolved: Evolved) -> str:
@@ -132,8 +132,8 @@ def write_report(evolved: Evolved) -> str:
         ),
         report.section("Trials", "", report.table(("Against", "Result"), rows)) if rows else "",
         report.section(
-            "The champion",
+            "The winner",
             "Each label reads: the opponent's last behaviour / the answer.",
-            state_diagram(evolved.champion, INPUT_NAMES, BEHAVIOUR_NAMES),
+            state_diagram(evolved.winner, INPUT_NAMES, BEHAVIOUR_NAMES),
         ),
     )

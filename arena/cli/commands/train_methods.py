@@ -21,9 +21,7 @@ def train_fsm(
     sparring: Annotated[
         int, typer.Option(min=0, help="Games against random for each machine, each generation.")
     ] = 16,
-    games: Annotated[
-        int, typer.Option(min=0, help="Games of each trial of the champion; 0 for none.")
-    ] = 1000,
+    games: Annotated[int, typer.Option(min=0, help="Games of each trial of the winner; 0 for none.")] = 1000,
     teams: options.TeamsOption = "presets",
     map_choice: options.MapOption = "classic",
     data: options.Data = None,
@@ -47,7 +45,7 @@ def train_fsm(
             fsm.Settings(generations, population, states, sparring, games, teams, walls, seed, rules),
             lambda _: advance(1),
         )
-    save_machine(out, evolved.champion)
+    save_machine(out, evolved.winner)
     write_output(report, fsm.write_report(evolved))
     if as_json:
         trials = {name: tally.to_json() for name, tally in evolved.trials.items()}
