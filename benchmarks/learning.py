@@ -1,12 +1,12 @@
 """Time training: FOTM's job, and the throughput beside a plain DataLoader loop.
 
-python benchmarks/learning.py             both, on fresh samples
-python benchmarks/learning.py --million   generate, load and train a million, and report the peak memory
+python benchmarks/learning.py                 both, and the writing of samples
+python benchmarks/learning.py --millions 10   generate, load and train so many, and report the peak memory
 """
 
+import argparse
 import random
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -17,6 +17,7 @@ import numpy as np
 import psutil
 import torch
 
+from arena.ai.learning.samples import Form, adding_to, read_samples
 from arena.training import dataset, generation, mlp
 
 
@@ -80,7 +81,22 @@ def throughput(data: dataset.Dataset) -> None:
         print(f"{name}: {data.size / median:,.0f} samples/s, {medians['plain'] / median:.2f}× the plain loop")
 
 
-def million(file: Path) -> None:
+def writing(samples: Path) -> None:
+    """From a worker's samples to the finished file, on one core."""
+    views = list(read_samples(samples))
+    for ending in (".parquet", ".jsonl.gz"):
+        times = []
+        for number in range(5):
+            file, began = samples.with_name(f"copy-{number}{ending}"), time.process_time()
+            with adding_to(file) as sink:
+                for start in range(0, len(views), 2000):
+                    sink.add(Form.of(file).pack(views[start : start + 2000]))
+            times.append((time.process_time() - began) / len(views))
+        size = file.stat().st_size / len(views)
+        print(f"writing {ending}: {statistics.median(times) * 1e6:.1f} µs and {size:.0f} bytes a sample")
+
+
+def millions(file: Path, count: float) -> None:
     peak, parts = [0], []
 
     def watch() -> None:
@@ -93,20 +109,24 @@ def million(file: Path) -> None:
             time.sleep(0.1)
 
     threading.Thread(target=watch, daemon=True).start()
-    seconds = timed(lambda: generation.generate_samples(file, 1_000_000))
+    seconds = timed(lambda: generation.generate_samples(file, int(count * 1e6), "greedy"))
     print(f"generate: {seconds:.0f} s, {file.stat().st_size / 1e6:.0f} MB")
     print(f"load: {timed(lambda: parts.append(dataset.load_dataset([file]))):.0f} s")
-    print(f"train, 3 epochs: {timed(lambda: mlp.train(parts[0], mlp.Settings(epochs=3))):.0f} s")
+    print(f"train, an epoch: {timed(lambda: mlp.train(parts[0], mlp.Settings(epochs=1))):.0f} s")
     print(f"peak memory of all processes: {peak[0] / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--millions", type=float)
+    count = parser.parse_args().millions
     with tempfile.TemporaryDirectory() as folder:
-        samples = Path(folder, "samples.jsonl.gz")
-        if "--million" in sys.argv:
-            million(samples)
+        samples = Path(folder, "samples.parquet")
+        if count:
+            millions(samples, count)
         else:
             generation.generate_samples(samples, 60_000, seed=7)
+            writing(samples)
             loaded = dataset.load_dataset([samples])
             fotms_job(Path(folder))
             throughput(loaded)

@@ -15,18 +15,24 @@ SEEDS = (191901, 191902, 191903)
 
 
 class Theirs(NetworkBot):
-    @staticmethod
-    def build(inputs: int) -> torch.nn.Module:
-        layers = [torch.nn.Linear(inputs, 300), torch.nn.ReLU(), torch.nn.Linear(300, 7), torch.nn.Sigmoid()]
-        return torch.nn.Sequential(*layers)
+    in_place = True  # as `mlp`'s own ReLU is
+
+    @classmethod
+    def build(cls, inputs: int) -> torch.nn.Module:
+        hidden = [torch.nn.Linear(inputs, 300), torch.nn.ReLU(cls.in_place)]
+        return torch.nn.Sequential(*hidden, torch.nn.Linear(300, 7), torch.nn.Sigmoid())
+
+
+class Copying(Theirs):
+    in_place = False
 
 
 def main(folder: Path) -> None:
-    generate_samples(samples := folder / "samples.jsonl", 40_000, seed=1)
+    generate_samples(samples := folder / "samples.parquet", 40_000, seed=1)
     train_network(samples, folder / "warm-up", settings=Settings(epochs=1), yardstick=Yardstick(0))
     results: dict[str, tuple[list[float], list[float], list[float]]] = {}
     for seed in SEEDS:
-        for name, bot in (("mlp", None), ("own module", Theirs)):
+        for name, bot in (("mlp", None), ("own module", Theirs), ("with a ReLU that copies", Copying)):
             epochs, whole, points = results.setdefault(name, ([], [], []))
             began = time.perf_counter()
             trained = train_network(

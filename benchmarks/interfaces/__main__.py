@@ -17,15 +17,15 @@ from benchmarks.interfaces.inputs import FEATURES, Inputs
 from benchmarks.interfaces.stopwatch import Reading
 
 INTERFACES = {"python": in_python, "shell": in_shell, "socket": over_socket, "browser": in_browser}
-HEADINGS = ("Feature, at its usual size", "Python", "Command line", "Socket", "Browser")
+HEADINGS = ("Feature, in seconds", "Python", "Command line", "Socket", "Browser", "Growth", "MB")
 
 
-def cell(readings: list[Reading]) -> str:
-    if not readings:
-        return ""
-    usual, large = readings
-    first, second = (float(f"{reading.seconds:.2g}") for reading in readings)
-    return f"{first:g} → {second:g} s; {usual.megabytes} → {large.megabytes} MB"
+def row(by_interface: list[list[Reading]]) -> list[str]:
+    """The usual size's time in each; then, for ten times the size, the worst growth in time and the most memory."""
+    times = [f"{float(f'{pair[0].seconds:.2g}'):g}" if pair else "" for pair in by_interface]
+    pairs = [pair for pair in by_interface if pair]
+    growth = max((large.seconds / usual.seconds for usual, large in pairs), default=0)
+    return [*times, f"{growth:.0f}×", str(max((large.megabytes for _, large in pairs), default=0))]
 
 
 def main() -> None:
@@ -46,10 +46,10 @@ def main() -> None:
                     readings.setdefault((feature, interface), []).append(reading)
                     print(f"{scale:2}× {feature}, {interface}: {reading}", file=sys.stderr)
     print(
-        f"Seed {options.seed}, {os.cpu_count()} cores.\n\n| {' | '.join(HEADINGS)} |\n|---|---|---|---|---|"
+        f"Seed {options.seed}, {os.cpu_count()} cores.\n\n| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|"
     )
     for feature in features:
-        cells = [cell(readings.get((feature, interface), [])) for interface in INTERFACES]
+        cells = row([readings.get((feature, interface), []) for interface in INTERFACES])
         print(f"| {FEATURES[feature].label} | {' | '.join(cells)} |")
 
 

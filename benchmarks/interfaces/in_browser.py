@@ -70,7 +70,7 @@ def abilities(_: Inputs, player: rig.Visitor) -> Work:
 
 
 def label(given: Inputs, browser: Any) -> Reading:
-    site = rig.Site(given.fresh(), "label", given.copy(given.samples), "--no-open", "--seed", given.seed)
+    site = rig.Site(given.fresh(), "label", given.copy(given.labels), "--no-open", "--seed", given.seed)
 
     def work() -> None:
         site.wait_until_ready()

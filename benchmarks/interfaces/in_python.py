@@ -106,12 +106,19 @@ def env(given: Inputs, size: int) -> None:
 
 
 def generate(given: Inputs, size: int) -> None:
+    from arena.training import generate_samples
 
-    generate(given.fresh("samples.jsonl.gz"), size, seed=given.seed, teams="random")
+    generate_samples(given.fresh("samples.parquet"), size, seed=given.seed, teams="random")
+
+
+def convert(given: Inputs, _: int) -> None:
+    from arena.training.conversion import convert
+
+    convert([given.samples], given.fresh("samples.jsonl.gz"))
 
 
 def count(given: Inputs, _: int) -> None:
-    from arena.ai.learning.samples import read_samples
+    from arena.training import read_samples
 
     sum(1 for _ in read_samples(given.samples))
 
@@ -120,6 +127,23 @@ def mlp(given: Inputs, _: int) -> None:
     from arena.training import dataset, mlp
 
     mlp.train(dataset.load_dataset([given.samples]), mlp.Settings(epochs=5, patience=5))
+
+
+def network(given: Inputs, _: int) -> None:
+    from arena.training import Settings, Yardstick, train_network
+
+    settings = Settings(epochs=5, patience=5)
+    train_network(
+        given.samples, given.fresh("own.safetensors"), given.network, settings, yardstick=Yardstick(0)
+    )
+
+
+def mistakes(given: Inputs, size: int) -> None:
+    from arena.league.match import pairing_of
+    from arena.league.mistakes import audit, page
+
+    pairing = pairing_of("mlp", "greedy", given.seed, "random", arena.load_rules(), "classic", False)
+    page.save_audit(audit.audit(pairing, size, 40), given.fresh())
 
 
 def cart(given: Inputs, _: int) -> None:
@@ -131,19 +155,19 @@ def cart(given: Inputs, _: int) -> None:
 def harvest(given: Inputs, _: int) -> None:
     from arena.training.generation import from_replays
 
-    from_replays([given.replays], given.fresh("samples.jsonl.gz"))
+    from_replays([given.replays], given.fresh("samples.parquet"))
 
 
 # Each call, with the inputs that it needs made beforehand.
 CALLS: dict[str, tuple[Callable[[Inputs, int], None], str]] = {
     call.__name__: (call, needs)
     for needs, calls in {
-        "folder": (play, maps, match, tournament, balance, batch, env, generate),
+        "folder": (play, maps, match, tournament, balance, mistakes, batch, env, generate),
         "mod": (abilities,),
         "teams": (teams,),
         "replay": (replay, review, explain),
         "replays": (harvest,),
-        "samples": (count, mlp, cart),
+        "samples": (count, convert, mlp, network, cart),
     }.items()
     for call in calls
 }

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.training.conversion import convert
 from arena.training.generation import generate_samples
 
 import arena
@@ -20,6 +21,12 @@ from arena.server.referee import END_TURN
 from arena.server.store import accounts, connect, matches, moves, settling
 
 OUTSIDE_BOT = str(Path(__file__).parents[2] / "examples/first_bot.py")
+_NETWORK = """
+from arena.ai.mlp import NetworkBot
+
+class Timely(NetworkBot):
+    inputs = {"health": lambda view: sum(ally.health for ally in view.allies) / 30_000}
+"""
 
 
 class Feature(NamedTuple):
@@ -45,11 +52,14 @@ FEATURES = {
     "match": Feature(100, "A match of {} games"),
     "tournament": Feature(10, "A tournament of 4 bots, one isolated, at {} games a pair"),
     "balance": Feature(200, "A balance study of {} battles"),
+    "mistakes": Feature(4, "Find `mlp`'s mistakes in {} games"),
     "batch": Feature(256, "300 steps of a batch of {}"),
     "env": Feature(5000, "{} steps of the Gymnasium environment"),
     "generate": Feature(10_000, "Generate {} samples"),
     "count": Feature(10_000, "Check and count them"),
+    "convert": Feature(10_000, "Convert them to gzipped JSON Lines"),
     "mlp": Feature(10_000, "Load them and train `mlp` for 5 epochs"),
+    "network": Feature(10_000, "The same for a `NetworkBot` with an input of its own"),
     "cart": Feature(10_000, "Load them and grow `cart`"),
     "harvest": Feature(20, "Take samples from {} replays"),
     "label": Feature(10_000, "Open {} samples to label, add 10 and undo one"),
@@ -123,8 +133,19 @@ class Inputs:
 
     @cached_property
     def samples(self) -> Path:
-        file = self.fresh("samples.jsonl.gz")
+        file = self.fresh("samples.parquet")
         generate_samples(file, self.size("count"), "greedy", seed=self.seed, teams="random")
+        return file
+
+    @cached_property
+    def labels(self) -> Path:
+        convert([self.samples], file := self.fresh("labels.jsonl"))
+        return file
+
+    @cached_property
+    def network(self) -> Path:
+        file = self.fresh("timely.py")
+        file.write_text(_NETWORK)
         return file
 
     @cached_property
