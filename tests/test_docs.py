@@ -160,7 +160,9 @@ def test_a_view_and_a_unit_have_what_the_page_says():
     assert [field for field in fields if not hasattr(view.me, field)] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *PAGES.values()], ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *PAGES.values()], ids=lambda page: page.stem
+)
 def test_links_lead_to_files_and_headings(page):
     for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
         file = page.parent / (target or page.name)
