@@ -143,7 +143,7 @@ class Matcher:
 
     def __init__(self, seed: int = 0) -> None:
         self.seed = guess_seed(seed)
-        self._context = np.empty(1, _MATCHER)
+        self._context = np.zeros(1, _MATCHER)  # or a pickle of it would hold whatever the memory did
         self._context["hand"] = new_hand(budget=MAX_LEGAL)
 
     def choose(self, view: View, scores: Scores) -> Action:
