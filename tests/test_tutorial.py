@@ -52,4 +52,5 @@ def test_the_tutorial_goes_from_a_first_label_to_a_match_in_the_lobby(tmp_path, 
         player.press("Challenge scout")
         player.fight()
         expect(player.page.locator("dialog.result")).to_contain_text("scout")
+        player.context.close()  # before the server goes, or the page logs its tries to reconnect
     assert "loses its turn" not in site.log.read_text()
