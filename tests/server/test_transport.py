@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import socket
 import weakref
 from contextlib import suppress
 
@@ -132,17 +133,17 @@ async def test_a_reader_that_stalls_is_cut_off_before_it_holds_much(lab):
 
 @pytest.mark.parametrize("ask", ['421["match:rules",{"match":"MATCH"}]', "5"])
 async def test_so_is_one_that_stalls_and_asks_for_answers_or_upgrades(lab, monkeypatch, ask):
-    monkeypatch.setattr(transport, "MAX_BACKLOG", 50_000)
     node = await lab.node(events_per_second=10**6)
     ann = await lab.player()
     match = (await ann.ok("match:exhibit", bots=[{"agent": "random"}] * 2, pace=3))["match"]
-    ann.websocket._response.connection.transport.pause_reading()
+    (wire := ann.websocket._response.connection.transport).pause_reading()
     connection = node.sessions.of(ann.id)[0].connection
-    while not connection.requests[0].get_write_buffer_size():
-        connection.send("6" + " " * 16_000)
-        await asyncio.sleep(0.001)
-    connection.send("6" + " " * 300_000)
-    await asyncio.sleep(0.05)
+    # Fixed, or the kernel may grow them late and swallow what is meant to stall the server.
+    wire.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 16_000)
+    connection.requests[0].get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 16_000)
+    connection.send("6" + " " * 600_000)
+    await until(lambda: connection.requests[0].get_write_buffer_size() > 200_000)
+    monkeypatch.setattr(transport, "MAX_BACKLOG", 50_000)
     assert not connection.closed
     with suppress(ConnectionError):
         for _ in range(1000):
