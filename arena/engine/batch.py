@@ -7,14 +7,12 @@ import numpy as np
 
 from arena.engine.battle import Battle
 from arena.engine.observation.action_ids import fill_ids, id_count
-from arena.engine.observation.encoding import encode_view
+from arena.engine.observation.encoding import encode_battle
 from arena.engine.observation.features import FEATURE_COUNT, FEATURES
 from arena.engine.refusals import IllegalActionError, Refusal
 from arena.engine.rules.legality import Uses, legal_uses
 from arena.engine.rules.play import play
-from arena.engine.rules.secrecy import conceal
 from arena.engine.rules.setup import Setup, deal
-from arena.engine.state.copying import copy_battle
 from arena.engine.state.records import BATTLE, Array, new_state, record
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.tables import Tables
@@ -109,9 +107,7 @@ def _work_range(shared: _Pass, work: Array, spare: Array, start: int, stop: int)
             # A processor drops some of so many hints at once, and asking twice makes a large batch a fifth quicker.
             prefetch(battles, index + 1)
             prefetch(values, index + 1)
-            copy_battle(spare, 0, battles, index)
-            conceal(spare[0], lanes[index].to_act)
-            encode_view(spare[0], tables, work[0], legal, named[index, 0], values[index])
+            encode_battle(spare, battles[index], tables, work[0], legal, named[index, 0], values[index])
 
 
 @kernel
