@@ -18,11 +18,10 @@ from arena.ai.mlp.lessons import lessons_of
 from arena.ai.mlp.matcher import MAX_CLASSES
 from arena.ai.registry import AgentChoice
 from arena.content.rules import default_rules, rules_from_text
-from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.records import Array
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import DataError
 from arena.files import FilePath
 from arena.workers.sample_files import map_samples

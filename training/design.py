@@ -16,9 +16,8 @@ from arena.ai.registry import AgentChoice, find_class, make_agent, split_spec, w
 from arena.api import new_battle
 from arena.engine.battle import View
 from arena.engine.observation.encoding import encode
-from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import DataError
 from arena.league.players import player_of
 

@@ -13,8 +13,7 @@ from arena.ai.learning.sample_lines import Share
 from arena.ai.learning.samples import Form, Pair, Sample, adding_to, read_samples, wanted_scores
 from arena.ai.mlp import encode
 from arena.checking import check
-from arena.engine.observation.features import FEATURE_COUNT
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import DataError
 from arena.files import LARGE, read_json
 from arena.outputs import Kind, claim, write_output

@@ -40,6 +40,7 @@ def compile_abilities(file: schema.AbilitiesFile, tables: Array, cell_areas: boo
     for field, rows in (("effects", effects), ("abilities", abilities), ("steps", steps.rows)):
         if rows:
             tables[field][0, : len(rows)] = rows
+    tables["forces"][0, :-1] = tables["abilities"]["gist"]["force"][0]
     for name in steps.given_amounts:
         first = steps.effect_index[name] * RANKS
         tables["effects"]["keeps_amount"][0, first : first + RANKS] = True

@@ -16,6 +16,7 @@ from arena.checking import AnyCase, Model, at, check, known
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.observation.behaviours import best_ranges, gap, known_cell
+from arena.engine.state.lookups import ability_in, unit_to_act
 from arena.engine.state.records import NOWHERE, Array, State, Unit, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import (
@@ -49,7 +50,7 @@ def _watch(view: Array, tables: Array, memories: Array) -> int:
         last = NONE
         for index in range(UNITS):
             unit = battle.units[index]
-            is_enemy = unit.team != battle.units[battle.active].team and unit.health > 0
+            is_enemy = unit.team != unit_to_act(battle).team and unit.health > 0
             if is_enemy and (last == NONE or unit.initiative_points < battle.units[last].initiative_points):
                 last = index
         memory.heard = _behaviour_of(battle, tables[0], battle.units[last], memory)
@@ -66,7 +67,7 @@ def _behaviour_of(battle: State, tables: Tables, unit: Unit, memory: Any) -> int
     for behaviour in range(BEHAVIOURS):
         tags[behaviour] = 0
     for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
+        ability = ability_in(tables, unit, slot)
         ready = unit.seen_ready[slot]
         if unit.traits & REVEALED:
             ready = battle.turn + unit.cooldowns[slot] if unit.cooldowns[slot] else NONE

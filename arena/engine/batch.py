@@ -6,32 +6,31 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from arena.engine.battle import Battle
-from arena.engine.observation.action_ids import fill_ids, id_count
-from arena.engine.observation.encoding import encode_battle
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES
+from arena.engine.observation.action_ids import ACTION_IDS, code_of, fill_mask, id_count
+from arena.engine.observation.encoding import encode_copy
 from arena.engine.refusals import IllegalActionError, Refusal
 from arena.engine.rules.legality import Uses, legal_uses
 from arena.engine.rules.play import play
 from arena.engine.rules.setup import Setup, deal
+from arena.engine.state.copying import copy_battle, prefetch_half
 from arena.engine.state.records import BATTLE, Array, new_state, record
 from arena.engine.state.rule_set import Rules
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import NONE, ONGOING, TEAM_SIZE
+from arena.engine.state.vocabulary import FEATURE_COUNT, NONE, ONGOING, TEAM_SIZE
 from arena.engine.state.work import Work, new_work
-from arena.jit.kernel import kernel, long_entry
+from arena.jit.kernel import inlined, kernel, long_entry
 from arena.jit.prefetch import prefetch
 from arena.jit.threads import in_threads
 
 # Below this, waking a thread costs more than it saves.
 _BATTLES_PER_THREAD = 512
+_CHUNK = 256  # battles that a thread takes at a time
 RESTART, STAY = -1, -2  # in place of an id
 _NO_IDS = np.empty(0, np.int64)
 
 
-def new_lanes(rules: Rules, count: int) -> Array:
-    """For each battle: how its last step went, and the code that each id stands for."""
-    codes = ("i2", id_count(rules))
-    return np.zeros(count, record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?", codes=codes))
+# For each battle: how its last step went.
+LANE = record(episode="i8", reward="f4", winner="i1", to_act="i1", done="?")
 
 
 class Outcome(NamedTuple):
@@ -42,7 +41,7 @@ class Outcome(NamedTuple):
     winners: Array
 
 
-@kernel
+@inlined
 def step_lane(
     battles: Array,
     index: int,
@@ -58,7 +57,7 @@ def step_lane(
     battle = battles[index]
     if number >= 0:
         team = battle.active // TEAM_SIZE
-        play(battle, tables, work, lane.codes[number])
+        play(battle, tables, work, code_of(battle, tables, number))
         lane.done = battle.reason != ONGOING
         lane.winner = battle.winner
         lane.reward = 0.0 if battle.winner == NONE else 1.0 if battle.winner == team else -1.0
@@ -67,7 +66,7 @@ def step_lane(
         lane.episode += 1
     lane.to_act = battle.active // TEAM_SIZE
     legal = legal_uses(battle, tables)
-    fill_ids(battle, tables, work, legal, lane.codes, mask)
+    fill_mask(battle, tables, work, legal, mask)
     return legal
 
 
@@ -89,25 +88,22 @@ class _Pass(NamedTuple):
 def _work_range(shared: _Pass, work: Array, spare: Array, start: int, stop: int) -> None:
     """Step, unless `ids` is empty, and observe. A large batch outgrows the cache, so one pass does both."""
     battles, lanes, masks, values = shared.battles, shared.lanes, shared.masks, shared.values
-    tables, named = shared.tables[0], values.view(FEATURES)
+    tables = shared.tables[0]
     for index in range(start, stop):
-        prefetch(battles, index + 1)
+        prefetch_half(battles, index + 1, 0)
         if len(shared.ids):
-            prefetch(lanes, index + 1)
-            prefetch(masks, index + 1)
-            if shared.observes:
-                prefetch(values, index)
             setup, number = shared.setups[index % len(shared.setups)], shared.ids[index]
             legal = step_lane(
                 battles, index, tables, work[0], setup, shared.seed, lanes[index], masks[index], number
             )
         else:
             legal = legal_uses(battles[index], tables)
+        prefetch_half(battles, index + 1, 1)
+        prefetch(masks, index + 1, 0, ACTION_IDS)
         if shared.observes:
-            # A processor drops some of so many hints at once, and asking twice makes a large batch a fifth quicker.
-            prefetch(battles, index + 1)
-            prefetch(values, index + 1)
-            encode_battle(spare, battles[index], tables, work[0], legal, named[index, 0], values[index])
+            copy_battle(spare, 0, battles, index)
+            prefetch(values, index, 0, 4 * FEATURE_COUNT)
+            encode_copy(spare[0], tables, work[0], legal, values[index])
 
 
 @kernel
@@ -142,7 +138,7 @@ class Batch:
         self._setups, self._seed = setups, seed
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
         self._scratch = [(new_work(), new_state()) for _ in range(self._threads)]
-        self._lanes = new_lanes(rules, count)
+        self._lanes = np.zeros(count, LANE)
         self._is_observed = self._is_wanted = False
         self._advance(np.full(count, RESTART, np.int64))
 
@@ -214,5 +210,5 @@ class Batch:
         def job(thread: int, start: int, stop: int) -> None:
             _work_range(shared, *self._scratch[thread], start, stop)
 
-        in_threads(job, len(self), self._threads)
+        in_threads(job, len(self), self._threads, _CHUNK if self._threads > 1 else len(self))
         self._is_observed = observes

@@ -1,6 +1,5 @@
 """Whole random battles inside the kernel."""
 
-import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from arena.jit.threads import in_threads
 MAX_TURNS = 10_000
 _ACTIONS, _TURNS, _DRAWS, _WINS = range(4)
 TOTALS = _WINS + 2  # each team has its wins
-_CHUNK = 500  # battles between looks at Ctrl-C
+_CHUNK = 500  # battles
 
 
 class Playouts(NamedTuple):
@@ -62,22 +61,12 @@ def _play_range(
 
 
 def run_playouts(rules: Rules, setups: Array, count: int, seed: int, threads: int) -> Playouts:
-    starts = itertools.count(0, _CHUNK)
-    sums = []
-    stopped = False
+    scratch = [(new_state(), new_work()) for _ in range(threads)]
+    totals = np.zeros((threads, TOTALS), np.int64)
 
-    def job(*_: int) -> None:
-        nonlocal stopped
-        state, work, totals = new_state(), new_work(), np.zeros(TOTALS, np.int64)
-        try:
-            while not stopped and (start := next(starts)) < count:
-                _play_range(
-                    state, rules.tables, work, setups, seed, start, min(count, start + _CHUNK), totals
-                )
-        except KeyboardInterrupt:
-            stopped = True
-            raise
-        sums.append(totals)
+    def job(thread: int, start: int, stop: int) -> None:
+        state, work = scratch[thread]
+        _play_range(state, rules.tables, work, setups, seed, start, stop, totals[thread])
 
-    in_threads(job, count, threads)
-    return summed(count, np.array(sums))
+    in_threads(job, count, threads, _CHUNK)
+    return summed(count, totals)

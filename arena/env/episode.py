@@ -12,11 +12,10 @@ from arena.engine.battle import Battle, View
 from arena.engine.drawing.pixels import draw_picture
 from arena.engine.observation.action_ids import id_count, legal_by_id
 from arena.engine.observation.encoding import encode
-from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.playouts import MAX_TURNS
 from arena.engine.standing import Result
 from arena.engine.state.records import Array
-from arena.engine.state.vocabulary import TEAM_SIZE, UNITS
+from arena.engine.state.vocabulary import FEATURE_COUNT, TEAM_SIZE, UNITS
 from arena.errors import DataError
 
 Observation = dict[str, Array]

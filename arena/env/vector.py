@@ -132,7 +132,7 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
     def _observe(self) -> Observation:
         return {
             "observation": self.batch.observations,
-            "action_mask": self.batch.masks.astype(np.int8),
+            "action_mask": self.batch.masks.view(np.int8).copy(),
         }
 
     def action_masks(self) -> Array:

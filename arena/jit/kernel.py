@@ -5,12 +5,16 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import types
 from numba.core.registry import CPUDispatcher
 
 from arena.jit.cache import KernelCache, enclosed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# For an index in a hot loop. With a signed one, Numba tests each time whether to count from the end.
+unsigned = np.uint64
 
 
 def widened(args: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -49,7 +53,8 @@ def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Fu
 
 def kernel(function: Function) -> Function:
     """Compile a function for other compiled functions to call. Python must go through an `entry`."""
-    return _compile(_Inner, function, no_cpython_wrapper=True)
+    # Left unsaid, Numba would take `forceinline` from whichever caller it compiles first.
+    return _compile(_Inner, function, no_cpython_wrapper=True, forceinline=False)
 
 
 def inlined(function: Function) -> Function:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
@@ -9,16 +10,16 @@ from numba.extending import intrinsic, overload
 _CACHE_LINE = 64
 
 
-def prefetch(items: Any, index: int) -> None:
-    """Start loading `items[index]` into the cache. It is only a hint, so any index is safe."""
+def prefetch(items: Any, index: int, start: int, size: int) -> None:
+    """Start loading these bytes of `items[index]` into the cache. It is only a hint, so any index is safe."""
 
 
-@overload(prefetch)
-def _compiled_prefetch(items: Any, index: Any) -> Any:
-    def fetch_each_line(items: Any, index: Any) -> None:
-        start = items.ctypes.data + index * items.strides[0]
-        for offset in range(0, items.strides[0], _CACHE_LINE):
-            _fetch_line(start + offset)
+@overload(prefetch, jit_options={"forceinline": True})
+def _compiled_prefetch(items: Any, index: Any, start: Any, size: Any) -> Any:
+    def fetch_each_line(items: Any, index: Any, start: Any, size: Any) -> None:
+        first = np.int64(items.ctypes.data) + index * items.strides[0] + start
+        for line in range((size + 2 * _CACHE_LINE - 2) // _CACHE_LINE):
+            _fetch_line(first + line * _CACHE_LINE)
 
     return fetch_each_line
 

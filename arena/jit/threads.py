@@ -24,13 +24,21 @@ def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, "arena")
 
 
-def in_threads(job: Callable[[int, int, int], object], count: int, threads: int) -> None:
-    """Call `job(thread, start, stop)` on equal shares of `range(count)`, one of them in this thread."""
-    bounds = [count * thread // threads for thread in range(threads + 1)]
-    others = [
-        _pool(threads - 1, os.getpid()).submit(job, thread, bounds[thread], bounds[thread + 1])
-        for thread in range(1, threads)
-    ]
-    job(0, 0, bounds[1])
-    for other in others:
-        other.result()
+def in_threads(job: Callable[[int, int, int], object], count: int, threads: int, chunk: int) -> None:
+    """Call `job(thread, start, stop)` on each chunk of `range(count)`. A thread that is slowed takes fewer.
+
+    Thread 0 is this one, which looks for Ctrl-C between chunks.
+    """
+    starts = iter(range(0, count, chunk))
+
+    def take(thread: int) -> None:
+        while (start := next(starts, None)) is not None:
+            job(thread, start, min(count, start + chunk))
+
+    others = [_pool(threads - 1, os.getpid()).submit(take, thread) for thread in range(1, threads)]
+    try:
+        take(0)
+    finally:
+        starts = iter(())
+        for other in others:
+            other.result()

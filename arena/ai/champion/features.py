@@ -15,6 +15,7 @@ from arena.engine.forecast.order import place_in_line
 from arena.engine.rules.pressure import frenzy, rings_ablaze
 from arena.engine.rules.setup import START_CELLS
 from arena.engine.rules.turns import survivors
+from arena.engine.state.lookups import ability_in, effect_of
 from arena.engine.state.records import SIDE, State, Unit
 from arena.engine.state.tables import Ability, Tables
 from arena.engine.state.vocabulary import (
@@ -123,7 +124,7 @@ def _note_effects(noted: Any, arms: Any, battle: State, tables: Tables, unit: Un
     harm = harm_soon = float(burn_over(tables, unit, tables.ring[unit.cell], battle.turn, arms.wait))
     for place in range(unit.effect_count):
         held = unit.effects[place]
-        effect = tables.effects[held.row]
+        effect = effect_of(tables, held)
         turns = min(int(held.left) if held.left else PERMANENT, 1 + tables.turn_limit - battle.turn)
         if turns > arms.wait:
             arms.traits |= effect.traits
@@ -167,7 +168,7 @@ def _note_abilities(noted: Any, arms: Any, battle: State, tables: Tables, unit: 
     arms.mana, rise = unit.mana + unit.mana_gain * arms.wait, frenzy(tables, battle.turn + arms.wait)
     will_act = not (arms.traits & STUNNED or noted.dies_waiting)
     for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
+        ability = ability_in(tables, unit, slot)
         damage, controls = blow(unit, ability) * rise, ability.use_class[CONTROL]
         healing = ability.gist.healing * (1 + unit.stats[SPELL_POWER]) * BLOW_SCALE
         uses = 1.0 if ability.cooldown <= UNITS else 0.5 if ability.cooldown <= 2 * UNITS else 0.33

@@ -16,6 +16,7 @@ from arena.ai.search.tree import ROOT, Tree, copy_line, this_thread
 from arena.engine.battle import Battle
 from arena.engine.rules.dice import draw, draw_below
 from arena.engine.rules.secrecy import guess
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import END_TURN, ONGOING, UNITS
@@ -88,7 +89,7 @@ def _play(minds: tuple[Array, ...], tree: Array, tables: Array, state: Array, no
     """Return how many turns there were. The first mind notes as many as there is room for, and has the verdict."""
     battle, mind, turns = state[0], minds[0][0], 0
     while battle.reason == ONGOING and turns < MAX_TURNS:
-        mover = minds[int(battle.units[battle.active].team != mind.team)][0]
+        mover = minds[int(unit_to_act(battle).team != mind.team)][0]
         mover.intended[0] = mover.followed[0] = END_TURN
         mind.battles[1] = battle
         _take_turn(mover, tree[0], tables[0], battle, seed)

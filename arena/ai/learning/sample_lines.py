@@ -15,9 +15,9 @@ from arena.content.positions import ViewPosition, checked_view
 from arena.content.rules import load_rules, rules_around
 from arena.content.rulesets import CLASSIC, SHIPPED
 from arena.engine.actions import Action
-from arena.engine.observation.features import FEATURE_COUNT, FEATURE_NAMES
+from arena.engine.observation.features import FEATURE_NAMES
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import DataError
 from arena.files import USUAL, FilePath, syntax_fault
 from arena.lines import Appender, read_lines

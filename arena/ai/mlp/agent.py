@@ -11,10 +11,10 @@ from arena.ai.mlp.matcher import Matcher
 from arena.engine.actions import Action
 from arena.engine.battle import View
 from arena.engine.observation.encoding import encode
-from arena.engine.observation.features import FEATURE_COUNT, FEATURE_NAMES
+from arena.engine.observation.features import FEATURE_NAMES
 from arena.engine.rules.dice import derive_seed
 from arena.engine.state.records import Array
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import DataError
 
 HIDDEN = (300,)

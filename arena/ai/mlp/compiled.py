@@ -4,8 +4,7 @@ from arena.ai.learning.network import Network, forward_to_scores, room_for_value
 from arena.ai.mlp.matcher import CHOICES
 from arena.ai.search.drivers import Context, context_record, new_context
 from arena.ai.search.hand import ENERGY_WORTH, HAND, new_hand
-from arena.engine.observation.encoding import encode_battle
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES
+from arena.engine.observation.encoding import encode_copy
 from arena.engine.rules.legality import legal_uses
 from arena.engine.state.records import BATTLE, Array, State
 from arena.engine.state.tables import Tables
@@ -35,8 +34,8 @@ def new_player(network: Network) -> Array:
 def score_behaviours(player: Context, battle: State, tables: Tables, work: Work) -> None:
     """Fill `player.seen` and `player.scores` for the unit to act. `player.values` then starts with the inputs."""
     values = player.values[:]
-    named = values[:FEATURE_COUNT].view(FEATURES)[0]
-    encode_battle(player.seen[:], battle, tables, work, legal_uses(battle, tables), named, values)
+    player.seen[0] = battle
+    encode_copy(player.seen[0], tables, work, legal_uses(battle, tables), values)
     start = forward_to_scores(player.parameters[:], player.sizes[:], values)
     for behaviour in range(BEHAVIOURS):
         player.scores[behaviour] = values[start + behaviour]

@@ -6,11 +6,10 @@ from arena.ai.learning.sample import Block
 from arena.ai.mlp.matcher import CHOICES, MAX_CLASSES, add_class
 from arena.engine.observation.behaviours import classify
 from arena.engine.observation.encoding import encode_view
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES
 from arena.engine.rules.legality import legal_uses, list_legal
 from arena.engine.scratch import this_thread
 from arena.engine.state.records import Array, record
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.jit.kernel import kernel, long_entry
 
 # Half precision keeps a million samples near a gigabyte, and is exact to 1 part in 2,000. Kernels see only its bits.
@@ -36,7 +35,7 @@ def _teach(
     values, classes, choices = spare[0].values[:], spare[0].classes, spare[0].choices
     for row in rows:
         view, lesson = states[row], lessons[row]
-        encode_view(view, tables[0], work[0], legal_uses(view, tables[0]), values.view(FEATURES)[0], values)
+        encode_view(view, tables[0], work[0], legal_uses(view, tables[0]), values)
         _halve(values, lesson.inputs, FEATURE_COUNT)
         choices.count = list_legal(view, tables[0], choices.codes)
         classify(view, tables[0], choices.codes, choices.count, choices.classes)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from arena.ai.learning.network import Network
 from arena.ai.mlp.agent import HIDDEN
-from arena.engine.observation.features import FEATURE_COUNT
-from arena.engine.state.vocabulary import BEHAVIOURS
+from arena.engine.state.vocabulary import BEHAVIOURS, FEATURE_COUNT
 from arena.errors import MissingExtraError
 
 try:

@@ -14,15 +14,15 @@ from arena.ai.search.hand import search
 from arena.ai.search.rollouts import turn_player
 from arena.ai.search.tree import Tree, this_thread
 from arena.engine.battle import Battle
-from arena.engine.observation.features import FEATURE_COUNT
 from arena.engine.playouts import MAX_TURNS
 from arena.engine.rules.dice import draw, draw_below
 from arena.engine.rules.legality import can_act
 from arena.engine.rules.play import play
 from arena.engine.rules.secrecy import guess
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, State, record
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import BEHAVIOURS, END_TURN, ONGOING, TEAM_SIZE
+from arena.engine.state.vocabulary import BEHAVIOURS, END_TURN, FEATURE_COUNT, ONGOING, TEAM_SIZE
 from arena.jit.kernel import kernel, long_entry
 
 _EPSILON = 0.08
@@ -54,7 +54,7 @@ class Lessons(NamedTuple):
 
 @kernel
 def _choose(player: Context, tree: Tree, tables: Tables, battle: State, seed: int) -> int:
-    if not can_act(battle.units[battle.active]):
+    if not can_act(unit_to_act(battle)):
         return END_TURN
     score_behaviours(player, battle, tables, tree.work[0])
     return match(player, tree, tables, player.seen[:], player.scores[:], seed)
@@ -97,7 +97,7 @@ def _play(
             _take_turn_as_tree(mind.hand, tree, tables, battle, seed)
             continue
         lesson, code = lessons[count], _choose(player, tree, tables, battle, seed + battle.turn)
-        if can_act(battle.units[battle.active]):
+        if can_act(unit_to_act(battle)):
             _note_offer(player, tree, tables, lesson, seed + battle.turn)
             if lesson.count > 1:
                 _try_each(player, mind, tree, tables, lesson, seed + battle.turn)

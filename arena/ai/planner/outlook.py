@@ -20,6 +20,7 @@ from arena.ai.search.tree import ROOT, first_action, this_thread
 from arena.engine.battle import View
 from arena.engine.rules.play import play
 from arena.engine.rules.turns import survivors
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import BATTLE, Array, State, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import DISARMED, IMMOBILIZED, NONE, ONGOING, SILENCED, STUNNED, UNITS
@@ -65,12 +66,12 @@ def _roll_out(context: Array, trees: Array, tables: Array, view: Array, line: Ar
     set_root(tree, view, tables[0], seed)
     futures.battle[0] = tree.pool[ROOT]
     battle = futures.battle[0]
-    team = battle.units[battle.active].team
+    team = unit_to_act(battle).team
     end = battle.turn + futures.rounds * (survivors(battle, 0) + survivors(battle, 1))
     follow(battle, tables[0], tree.fair_work[0], line, NONE)
     goes = hindered = 0
     while battle.reason == ONGOING and battle.turn < end:
-        unit = battle.units[battle.active]
+        unit = unit_to_act(battle)
         if unit.team != team and battle.actions_taken == 0:
             goes += 1
             hindered += unit.traits & (STUNNED | DISARMED | SILENCED | IMMOBILIZED) != 0

@@ -9,6 +9,7 @@ from arena.ai.search.threats import ARSENAL, influence, stock_arsenals
 from arena.ai.search.tree import ROOT, TRIAL, Tree, start, try_next
 from arena.engine.rules.board import FAR
 from arena.engine.rules.legality import can_act, can_move, find_slot, is_open
+from arena.engine.state.lookups import ability_in, unit_to_act
 from arena.engine.state.records import BATTLE, CELLS, Array, State, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import AIMS, AT_UNIT, INVISIBLE, NONE, SLOTS, STUNNED, TEAM_SIZE, UNITS
@@ -73,7 +74,7 @@ def run_trials(
     for cell in range(CELLS):
         trials.posts[cell].energy, trials.posts[cell].is_tried = NONE, 0
         _rate_cell(trials, root, tables[0], ground[0], cell)
-    cell = int(root.units[root.active].cell)
+    cell = int(unit_to_act(root).cell)
     _reach(trials, tree[0], ROOT, NONE)
     while cell != NONE:
         _try_post(trials, tree[0], tables[0], lenses, cell)
@@ -86,7 +87,7 @@ def run_trials(
 
 @kernel
 def _rate_cell(trials: Trials, battle: State, tables: Tables, ground: Ground, cell: int) -> None:
-    me, post = battle.units[battle.active], trials.posts[cell]
+    me, post = unit_to_act(battle), trials.posts[cell]
     reach = max(1, min(FAR - 1, int(trials.appraisal.reach[me.index] + 0.5)))
     post.danger, post.gap = 0.0, NO_WAY
     post.burning = burn_to_come(trials.appraisal, tables, me, cell)
@@ -102,7 +103,7 @@ def _rate_cell(trials: Trials, battle: State, tables: Tables, ground: Ground, ce
 @kernel
 def _reach(trials: Trials, tree: Tree, place: int, before: int) -> None:
     battle = tree.pool[place]
-    me = battle.units[battle.active]
+    me = unit_to_act(battle)
     post = trials.posts[me.cell]
     if not post.is_tried and me.energy > post.energy:
         post.energy, post.mana, post.before, post.code = me.energy, me.mana, before, tree.code
@@ -129,7 +130,7 @@ def _try_post(trials: Trials, tree: Tree, tables: Tables, lenses: Array, cell: i
 def _is_area(tree: Tree, tables: Tables) -> bool:
     me = tree.pool[ROOT].units[tree.pool[ROOT].active]
     slot = find_slot(me, tree.code // AIMS)
-    return slot != NONE and tables.abilities[me.abilities[slot]].gist.radius != NONE
+    return slot != NONE and ability_in(tables, me, slot).gist.radius != NONE
 
 
 @kernel
@@ -144,7 +145,7 @@ def _touches_anyone(work: Work) -> bool:
 @kernel
 def _note_use(trials: Trials, tree: Tree, tables: Tables, lenses: Array) -> None:
     use, before, after = trials.uses[trials.use_count], tree.pool[ROOT], tree.pool[TRIAL]
-    me, me_after = before.units[before.active], after.units[before.active]
+    me, me_after = unit_to_act(before), after.units[before.active]
     use.code, use.slot, use.odds = tree.code, find_slot(me, tree.code // AIMS), tree.odds
     use.energy, use.mana, use.leaves_at = me.energy - me_after.energy, me.mana - me_after.mana, NONE
     use.healing = use.control = use.curses = use.blessings = 0.0
@@ -172,7 +173,7 @@ def _note_use(trials: Trials, tree: Tree, tables: Tables, lenses: Array) -> None
 def _walk_on(trials: Trials, tables: Tables, origin: int) -> None:
     """Where the unit could step after acting from this post, breadth first."""
     post, battle, queue = trials.posts[origin], trials.states[origin], trials.queue
-    me = battle.units[battle.active]
+    me = unit_to_act(battle)
     for cell in range(CELLS):
         post.onward[cell] = NO_WAY
     post.onward[origin], queue[0] = 0, origin

@@ -6,6 +6,7 @@ from arena.engine.forecast.order import place_in_line
 from arena.engine.rules.board import RINGS
 from arena.engine.rules.pressure import burn, frenzy, rings_ablaze
 from arena.engine.rules.turns import survivors
+from arena.engine.state.lookups import ability_in, unit_to_act
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.tables import Ability, Tables
 from arena.engine.state.vocabulary import (
@@ -71,7 +72,7 @@ def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
     appraisal.comfort = 0.0
     for index in range(UNITS):
         unit = battle.units[index]
-        if unit.team == battle.units[battle.active].team:
+        if unit.team == unit_to_act(battle).team:
             appraisal.comfort += unit.health / unit.max_health / TEAM_SIZE
         _appraise_attacks(appraisal, tables, unit)
         _appraise_stats(appraisal, unit)
@@ -79,7 +80,7 @@ def appraise(appraisal: Appraisal, battle: State, tables: Tables) -> None:
         _appraise_ground(appraisal, battle, tables, unit)
     health = punch = 0.0
     for index in range(UNITS):
-        if battle.units[index].team != battle.units[battle.active].team:
+        if battle.units[index].team != unit_to_act(battle).team:
             health += battle.units[index].health
         elif battle.units[index].health:
             punch += appraisal.punch[index]
@@ -118,7 +119,7 @@ def burn_to_come(appraisal: Appraisal, tables: Tables, unit: Unit, cell: int) ->
 def _appraise_attacks(appraisal: Appraisal, tables: Tables, unit: Unit) -> None:
     total = weapon = reach = energy = mana = 0.0
     for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
+        ability = ability_in(tables, unit, slot)
         appraisal.blows[unit.index, slot] = blow(unit, ability) * appraisal.frenzy
         uses = min(1.0, UNITS / max(1, ability.cooldown))
         damage = appraisal.blows[unit.index, slot] * uses

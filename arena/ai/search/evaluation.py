@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from arena.ai.search.appraisal import INCOMING, Appraisal, burn_to_come
 from arena.engine.rules.board import in_sight
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import Array, Held, State, Unit
 from arena.engine.state.tables import Effect, Tables
 from arena.engine.state.vocabulary import (
@@ -121,7 +122,7 @@ def unit_worth(
     harm = mending = shelter = strength = idle = 0.0
     for place in range(unit.effect_count):
         held = unit.effects[place]
-        effect = tables.effects[held.row]
+        effect = effect_of(tables, held)
         turns = min(held.left - 1 if held.left else _TUNED_PERMANENT, appraisal.turns_left)
         if effect.pulse != NONE:
             pulses = turns * (held.stacks if effect.gist.stacking else 1)

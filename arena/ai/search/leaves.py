@@ -11,12 +11,12 @@ from arena.ai.search.evaluation import WIN
 from arena.ai.search.evaluators import Evaluator
 from arena.ai.search.tree import ROOT, TRIAL, admit, finish_turn, rate, start, this_thread, try_next
 from arena.engine.battle import Battle
-from arena.engine.observation.encoding import encode_battle
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES
+from arena.engine.observation.encoding import encode_copy
 from arena.engine.rules.legality import legal_uses
+from arena.engine.state.copying import copy_battle
 from arena.engine.state.records import BATTLE, Array, new_state, record
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import MAX_LEGAL, NONE, ONGOING, TEAM_SIZE
+from arena.engine.state.vocabulary import FEATURE_COUNT, MAX_LEGAL, NONE, ONGOING, TEAM_SIZE
 from arena.errors import DataError
 from arena.jit.kernel import entry
 
@@ -72,10 +72,10 @@ def _finish_turns(tree: Array, tables: Array, battles: Array) -> None:
 
 
 @entry
-def _encode(tree: Array, tables: Array, battles: Array, spare: Array, named: Array, values: Array) -> None:
+def _encode(tree: Array, tables: Array, battles: Array, spare: Array, values: Array) -> None:
     for place in range(len(battles)):
-        legal = legal_uses(battles[place], tables[0])
-        encode_battle(spare, battles[place], tables[0], tree[0].work[0], legal, named[place], values[place])
+        copy_battle(spare, 0, battles, place)
+        encode_copy(spare[0], tables[0], tree[0].work[0], legal_uses(spare[0], tables[0]), values[place])
 
 
 class LeafEvaluator(Evaluator):
@@ -149,7 +149,7 @@ class ModuleEvaluator(LeafEvaluator):
         import torch
 
         values = np.empty((len(battles), FEATURE_COUNT), np.float32)
-        _encode(this_thread.tree, rules.tables, battles, new_state(), np.frombuffer(values, FEATURES), values)
+        _encode(this_thread.tree, rules.tables, battles, new_state(), values)
         device = next((parameter.device for parameter in self.function.parameters()), "cpu")
         with torch.inference_mode():
             given = self.function(torch.from_numpy(values).to(device))

@@ -8,6 +8,7 @@ from arena.engine.rules.dice import seed_dice
 from arena.engine.rules.legality import ALLOWED, can_act, refusal
 from arena.engine.rules.play import play
 from arena.engine.rules.secrecy import conceal
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, State
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, ONGOING
@@ -53,10 +54,10 @@ def turn_player(plan: Callable[..., None], determinize: Callable[..., None]) -> 
     @kernel
     def take_turn(context: Any, tree: Tree, tables: Tables, battle: State, seed: int) -> None:
         """Play the active unit's turn from its team's view, planning again only after a surprise."""
-        turn, team, casts = battle.turn, battle.units[battle.active].team, 0
+        turn, team, casts = battle.turn, unit_to_act(battle).team, 0
         while battle.reason == ONGOING and battle.turn == turn:
             tree.line[0] = END_TURN
-            if can_act(battle.units[battle.active]):
+            if can_act(unit_to_act(battle)):
                 tree.pool[ROOT] = battle
                 conceal(tree.pool[ROOT], team)
                 determinize(tree.pool[ROOT], tables, team, seed + turn)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from arena.ai.search.appraisal import Appraisal
 from arena.engine.rules.board import FAR
+from arena.engine.state.lookups import ability_in
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import CONTROL, SLOTS, UNITS
@@ -47,7 +48,7 @@ def stock_arsenals(
 
 @kernel
 def _range_of(tables: Tables, unit: Unit, slot: int) -> int:
-    return max(1, min(FAR - 1, tables.abilities[unit.abilities[slot]].gist.reach))
+    return max(1, min(FAR - 1, ability_in(tables, unit, slot).gist.reach))
 
 
 @kernel
@@ -57,7 +58,7 @@ def _rank_attacks(
     """Order the attacks that will be ready by damage for energy, and return how many there are."""
     count, wait = 0, appraisal.wait[unit.index]
     for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
+        ability = ability_in(tables, unit, slot)
         arsenal.blows[slot] = appraisal.blows[unit.index, slot] + hindrance * ability.use_class[CONTROL]
         if (
             arsenal.blows[slot]
@@ -77,7 +78,7 @@ def _rank_attacks(
 
 @kernel
 def _yield(arsenal: Arsenal, unit: Unit, tables: Tables, slot: int) -> float:
-    return arsenal.blows[slot] / max(1, tables.abilities[unit.abilities[slot]].energy)
+    return arsenal.blows[slot] / max(1, ability_in(tables, unit, slot).energy)
 
 
 @kernel
@@ -87,7 +88,7 @@ def _fill_band(arsenal: Arsenal, unit: Unit, tables: Tables, count: int, reach: 
         energy, damage = unit.max_energy - steps * unit.move_cost, 0.0
         for place in range(count if energy > 0 else 0):
             slot = arsenal.order[place]
-            cost = tables.abilities[unit.abilities[slot]].energy
+            cost = ability_in(tables, unit, slot).energy
             if cost < energy and _range_of(tables, unit, slot) >= reach:
                 energy -= cost
                 damage += arsenal.blows[slot]

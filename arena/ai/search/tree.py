@@ -16,6 +16,7 @@ from arena.engine.rules.dice import GOLDEN, scramble
 from arena.engine.rules.legality import can_act, can_move, list_legal, ready_slots
 from arena.engine.rules.play import play
 from arena.engine.state.copying import copy_battle
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import BATTLE, Array, State, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import AIMS, END_TURN, MAX_LEGAL, MOVE_VERB, NONE, ONGOING, SLOTS, UNITS
@@ -125,7 +126,7 @@ def start(tree: Tree, tables: Tables, budget: int, max_depth: int, energy_worth:
     score_node(tree, 0, score)
     root.parent, root.place, root.code, root.depth = NONE, ROOT, END_TURN, 0
     root.signature, root.fingerprint = _hashes(battle)
-    _is_new(tree, root.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
+    _is_new(tree, root.signature, unit_to_act(battle).cell, unit_to_act(battle).energy)
     _open(tree, tables, 0)
 
 
@@ -180,7 +181,7 @@ def try_next(tree: Tree, tables: Tables) -> bool:
     """Play the parent's next action into `tree.pool[TRIAL]`, if it has one. The root's are all tried."""
     parent = tree.nodes[tree.parent]
     battle = tree.pool[parent.place]
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     while tree.next_action < tree.action_count and (tree.tried < tree.budget or tree.parent == 0):
         tree.code = tree.actions[tree.next_action]
         tree.next_action += 1
@@ -204,14 +205,14 @@ def admit(tree: Tree) -> bool:
         tree.fingerprint = parent.fingerprint if battle.actions_taken else _hashes(battle)[1]
         return True
     tree.signature, tree.fingerprint = _hashes(battle)
-    return _is_new(tree, tree.signature, battle.units[battle.active].cell, battle.units[battle.active].energy)
+    return _is_new(tree, tree.signature, unit_to_act(battle).cell, unit_to_act(battle).energy)
 
 
 @inlined
 def rate(tree: Tree, tables: Tables, score: float) -> None:
     """Give an admitted trial position its score."""
     parent, node, battle = tree.nodes[tree.parent], tree.nodes[tree.kept], tree.pool[TRIAL]
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     node.signature, node.fingerprint = tree.signature, tree.fingerprint
     node.parent, node.code, node.depth, node.place = tree.parent, tree.code, parent.depth + 1, NONE
     node.odds = tree.odds
@@ -315,7 +316,7 @@ def _hashes(battle: State) -> tuple[int, int]:
                 _mix(finer, int(held.amount) * UNITS + int(held.caster)), int(held.row) << 16 | int(held.left)
             )
         key = _mix(key, part)
-    active = battle.units[battle.active]
+    active = unit_to_act(battle)
     for slot in range(SLOTS):
         key = _mix(key, int(active.cooldowns[slot]))
     return int(np.int64(key)), int(np.int64(scramble(scramble(key) + finer)))

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 from arena.ai.search.appraisal import APPRAISAL
 from arena.ai.search.threats import ARSENAL, influence
 from arena.engine.rules.board import FAR
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.vocabulary import (
     DODGE,
@@ -40,7 +41,7 @@ BRIEFING = record(
 def brief(briefing: Briefing, battle: State, ground: Ground, weights: Any) -> None:
     """Fill in the rest, once the appraisal and the arsenals are made."""
     appraisal = briefing.appraisal
-    briefing.team = battle.units[battle.active].team
+    briefing.team = unit_to_act(battle).team
     # Health is no use to a team that is heading for a draw.
     hurry = (
         weights.urgency * max(0.0, 1 - appraisal.turns_left / HORIZON)

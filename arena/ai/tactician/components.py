@@ -6,6 +6,7 @@ from arena.ai.search.appraisal import burn_to_come
 from arena.ai.search.evaluation import WIN, unit_worth
 from arena.ai.search.threats import influence
 from arena.ai.tactician.briefing import Briefing
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import State, Unit, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import (
@@ -68,7 +69,7 @@ def _note_hindrances(sheet: Sheet, tables: Tables, briefing: Briefing, unit: Uni
     ):
         held = unit.effects[place]
         if held.left == 0 or held.left > briefing.appraisal.wait[unit.index]:
-            traits |= tables.effects[held.row].traits
+            traits |= effect_of(tables, held).traits
     weapon_share = briefing.appraisal.weapon_share[unit.index]
     vigour = (0.0 if traits & DISARMED else weapon_share) + (0.0 if traits & SILENCED else 1 - weapon_share)
     sheet.vigour[unit.index] = 0.0 if traits & STUNNED or unit.health == 0 else vigour

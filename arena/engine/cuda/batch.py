@@ -5,16 +5,15 @@ from typing import Any, Self
 import numpy as np
 from numba import cuda
 
-from arena.engine.batch import RESTART, Outcome, illegal_id, new_lanes, not_ids
+from arena.engine.batch import LANE, RESTART, Outcome, illegal_id, not_ids
 from arena.engine.battle import Battle
 from arena.engine.cuda.compiler import SIMULATED
 from arena.engine.cuda.entries import find_illegal, observe_battles, step_battles
 from arena.engine.cuda.launching import filled, launch, new_gpu_work, require_gpu, threads_for
 from arena.engine.observation.action_ids import id_count
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES
 from arena.engine.state.records import BATTLE, Array
 from arena.engine.state.rule_set import Rules
-from arena.engine.state.vocabulary import NONE
+from arena.engine.state.vocabulary import FEATURE_COUNT
 from arena.errors import ArenaError, MissingExtraError
 
 try:
@@ -46,7 +45,7 @@ class GpuBatch:
         self._states = cuda.device_array(count, BATTLE)
         self._spares = cuda.device_array(self._threads, BATTLE)
         self._tables, self._setups = cuda.to_device(rules.tables), cuda.to_device(setups)
-        self._work, self._lanes = new_gpu_work(self._threads), filled(count, new_lanes(rules, 1))
+        self._work, self._lanes = new_gpu_work(self._threads), filled(count, np.zeros(1, LANE))
         self._first_illegal = cuda.to_device(np.array([count], np.int64))
         self._observations: torch.Tensor | None = None
         self._advance(self._take(torch.full((count,), RESTART)))
@@ -80,7 +79,7 @@ class GpuBatch:
             values = _shared(self._observations)
             cuda.synchronize()  # another stream may still be reading this memory's last tensor
             shared = (self._states, self._tables, self._work, self._spares)
-            launch(observe_battles, self._threads, *shared, values.view(FEATURES), values)
+            launch(observe_battles, self._threads, *shared, values)
         return self._observations
 
     def battle(self, index: int) -> Battle:
@@ -92,12 +91,11 @@ class GpuBatch:
         """Play one action in each battle. If any is illegal, raise and change nothing."""
         given = self._as_tensor(action_ids)
         ids = self._take(given)
-        launch(find_illegal, self._threads, self._lanes, ids, self._first_illegal)
+        launch(find_illegal, self._threads, _shared(self._legal), ids, self._first_illegal)
         index = int(self._first_illegal.copy_to_host()[0])
         if index < len(self):
             self._first_illegal.copy_to_device(np.array([len(self)], np.int64))
-            codes = self._lanes[index : index + 1].copy_to_host()["codes"][0]
-            raise illegal_id(int(given[index]), index, codes != NONE)
+            raise illegal_id(int(given[index]), index, self._legal[index].cpu().numpy())
         return self._advance(ids)
 
     def _as_tensor(self, action_ids: Any) -> torch.Tensor:
@@ -122,9 +120,10 @@ class GpuBatch:
 
     def _advance(self, ids: Any) -> Outcome:
         outcome: list[Any] = [self._tensor(dtype) for dtype in (torch.float32, torch.bool, torch.int8)]
-        self.masks, self._to_act = self._tensor(torch.bool, id_count(self.rules)), self._tensor(torch.int8)
+        self._legal, self._to_act = self._tensor(torch.bool, id_count(self.rules)), self._tensor(torch.int8)
         self._observations = None
         shared = (self._states, self._tables, self._work, self._setups, self._seed, self._lanes)
         outputs = map(_shared, [*outcome, self._to_act])
-        launch(step_battles, self._threads, *shared, _shared(self.masks), ids, *outputs)
+        launch(step_battles, self._threads, *shared, _shared(self._legal), ids, *outputs)
+        self.masks = self._legal.clone()  # A tensor cannot be read-only.
         return Outcome(*outcome)

@@ -2,14 +2,13 @@
 
 from numba import cuda
 
-from arena.engine.batch import step_lane
+from arena.engine.batch import is_legal_id, step_lane
 from arena.engine.cuda.compiler import forbid_fusing, gpu_entry
-from arena.engine.observation.encoding import encode_battle
+from arena.engine.observation.encoding import encode_copy
 from arena.engine.playouts import play_out
 from arena.engine.rules.legality import legal_uses
 from arena.engine.rules.setup import deal
 from arena.engine.state.records import Array
-from arena.engine.state.vocabulary import NONE
 
 
 @gpu_entry
@@ -30,10 +29,10 @@ def play_battles(
 
 
 @gpu_entry
-def find_illegal(lanes: Array, ids: Array, first: Array) -> None:
+def find_illegal(masks: Array, ids: Array, first: Array) -> None:
     """Lower `first[0]` to the first battle whose id is not legal."""
     for index in range(cuda.grid(1), len(ids), cuda.gridsize(1)):
-        if not 0 <= ids[index] < len(lanes[index].codes) or lanes[index].codes[ids[index]] == NONE:
+        if not is_legal_id(masks[index], ids[index]):
             cuda.atomic.min(first, 0, index)
 
 
@@ -51,18 +50,14 @@ def step_battles(
         )
         rewards[index], done[index], winners[index] = lane.reward, lane.done, lane.winner
         to_act[index] = lane.to_act
-        # A tensor cannot be read-only, so legality is judged by the codes and never by the masks.
-        for number in range(len(mask)):
-            if not mask[number]:
-                lane.codes[number] = NONE
 
 
 @gpu_entry
-def observe_battles(
-    battles: Array, tables: Array, work: Array, spares: Array, named: Array, values: Array
-) -> None:
+def observe_battles(battles: Array, tables: Array, work: Array, spares: Array, values: Array) -> None:
     forbid_fusing()
     thread = cuda.grid(1)
     for index in range(thread, len(battles), cuda.gridsize(1)):
-        spare, legal = spares[thread : thread + 1], legal_uses(battles[index], tables[0])
-        encode_battle(spare, battles[index], tables[0], work[thread], legal, named[index, 0], values[index])
+        spares[thread] = battles[index]
+        encode_copy(
+            spares[thread], tables[0], work[thread], legal_uses(battles[index], tables[0]), values[index]
+        )

@@ -1,9 +1,10 @@
 """An action's `useClass` in a position: which of the seven behaviours it would be an instance of."""
 
-from arena.engine.rules.board import in_sight, sight_distance
+from arena.engine.rules.board import distance, in_sight, sight_distance
 from arena.engine.rules.legality import find_slot
 from arena.engine.rules.pressure import rings_ablaze
 from arena.engine.rules.subjects import holds
+from arena.engine.state.lookups import ability_in, effect_of, unit_to_act
 from arena.engine.state.records import NOWHERE, Array, State, Unit
 from arena.engine.state.tables import Ability, Tables
 from arena.engine.state.vocabulary import (
@@ -31,7 +32,8 @@ from arena.engine.state.vocabulary import (
     WEAKENING,
     WHEN,
 )
-from arena.jit.kernel import inlined, kernel
+from arena.engine.state.work import NEARBY
+from arena.jit.kernel import inlined, kernel, unsigned
 
 _BLIND = 2  # cells added to a gap when a wall is in the way
 _ABLAZE = 4  # and for each ring between the cell and ground that is safe for a round
@@ -45,7 +47,7 @@ def best_ranges(tables: Tables, unit: Unit) -> tuple[int, int]:
     """
     attack, strongest, support = 1, 0.0, NONE
     for slot in range(unit.slot_count):
-        ability = tables.abilities[unit.abilities[slot]]
+        ability = ability_in(tables, unit, slot)
         strength = ability.gist.force * (1e-3 if unit.cooldowns[slot] else 1.0)
         attack = int(ability.gist.reach) if strength > strongest else attack
         strongest = max(strongest, strength)
@@ -62,9 +64,7 @@ def known_cell(unit: Unit) -> int:
 
 @inlined
 def _miss(battle: State, tables: Tables, cell: int, there: int, reach: int) -> int:
-    return abs(int(tables.distance[there, cell]) - reach) + _BLIND * (
-        not in_sight(battle, tables, cell, there)
-    )
+    return abs(distance(tables, there, cell) - reach) + _BLIND * (not in_sight(battle, tables, cell, there))
 
 
 @kernel
@@ -72,9 +72,14 @@ def _counts(other: Unit, unit: Unit, reach: int) -> bool:
     return (other.health > 0) & (other.index != unit.index) & (reach != NONE)
 
 
-@inlined
-def _heat(battle: State, tables: Tables, cell: int) -> int:
-    return _ABLAZE * max(0, rings_ablaze(tables, battle.turn + UNITS - 1) - tables.ring[cell])
+@kernel
+def _rings_to_shun(battle: State, tables: Tables) -> int:
+    return rings_ablaze(tables, battle.turn + UNITS - 1)
+
+
+@kernel
+def _heat(tables: Tables, rings: int, cell: int) -> int:
+    return _ABLAZE * max(0, rings - tables.ring[unsigned(cell)])
 
 
 @inlined
@@ -83,34 +88,31 @@ def gap(battle: State, tables: Tables, unit: Unit, cell: int, team: int, reach: 
 
     The blaze widens it, so that a step out of the fire is a move of both kinds and a step into it of neither.
     """
-    total = _heat(battle, tables, cell)
+    total = _heat(tables, _rings_to_shun(battle, tables), cell)
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
-        other = battle.units[index]
+        other = battle.units[unsigned(index)]
         total += _counts(other, unit, reach) * _miss(battle, tables, cell, known_cell(other), reach)
     return total
 
 
 @inlined
-def gaps_around(battle: State, tables: Tables, unit: Unit, team: int, reach: int) -> int:
-    """The `gap` from each cell next to the unit, a byte for each direction."""
-    packed = 0
-    for direction in range(8 if rings_ablaze(tables, battle.turn + UNITS - 1) else 0):
-        packed += _heat(battle, tables, tables.neighbours[unit.cell, direction]) << 8 * direction
+def fill_gaps(battle: State, tables: Tables, first: int, team: int, reach: int, gaps: Array) -> None:
+    """The `gap` of the unit to act from NEARBY cells in order. Doing them together beats picking out nine."""
+    unit, rings = unit_to_act(battle), _rings_to_shun(battle, tables)
+    for place in range(NEARBY):
+        gaps[place] = _heat(tables, rings, first + place)
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
-        if _counts(battle.units[index], unit, reach):
-            there = known_cell(battle.units[index])
-            for direction in range(8):
-                packed += (
-                    _miss(battle, tables, tables.neighbours[unit.cell, direction], there, reach)
-                    << 8 * direction
-                )
-    return packed
+        other = battle.units[unsigned(index)]
+        if _counts(other, unit, reach):
+            there = known_cell(other)
+            for place in range(NEARBY):
+                gaps[place] += _miss(battle, tables, first + place, there, reach)
 
 
 @kernel
 def classify(battle: State, tables: Tables, codes: Array, count: int, classes: Array) -> None:
     """Fill a row of `classes` for each of the legal actions in `codes`. End turn is all zeros."""
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     attack, support = best_ranges(tables, unit)
     attack_gap = gap(battle, tables, unit, unit.cell, 1 - unit.team, attack)
     support_gap = gap(battle, tables, unit, unit.cell, unit.team, support)
@@ -139,7 +141,7 @@ def _classify_area(battle: State, tables: Tables, ability: Ability, cell: int, t
     for index in range(UNITS):
         other = battle.units[index]
         if other.health and sight_distance(battle, tables, cell, other.cell) <= ability.gist.radius:
-            is_ally = other.team == battle.units[battle.active].team
+            is_ally = other.team == unit_to_act(battle).team
             for behaviour in range(OFFENSIVE, BEHAVIOURS):
                 if (behaviour == DEFENSIVE or behaviour == GAIN) == is_ally:  # noqa: SIM109
                     tags[behaviour] = ability.use_class[behaviour]
@@ -172,7 +174,7 @@ def _classify_lifting(tables: Tables, target: Unit, effect_class: int, steals: b
     """An ability that only takes effects away is the opposite of those it may take, averaged."""
     count = 0
     for place in range(target.effect_count):
-        effect = tables.effects[target.effects[place].row]
+        effect = effect_of(tables, target.effects[place])
         if effect.traits & effect_class:
             count += 1
             is_buff = effect.traits & BUFF != 0

@@ -6,27 +6,29 @@ import numpy as np
 
 from arena.engine.battle import View
 from arena.engine.observation.action_ids import TURNED, UNIT_AT
-from arena.engine.observation.behaviours import best_ranges, gap, gaps_around, known_cell
-from arena.engine.observation.features import FEATURE_COUNT, FEATURES, ROLE_FLAGS, SCALES, WINDOW
-from arena.engine.rules.board import in_sight, sight_distance
-from arena.engine.rules.legality import Uses, can_act, can_move, is_open, legal_uses, list_cells
+from arena.engine.observation.behaviours import best_ranges, fill_gaps, known_cell
+from arena.engine.observation.features import FEATURES, IS_WHOLE, ROLE_FLAGS, SCALES, WINDOW
+from arena.engine.rules.bits import lowest_bit
+from arena.engine.rules.board import HALF, distance, in_sight, neighbour, sight_distance
+from arena.engine.rules.legality import Uses, legal_uses, list_cells, open_steps
 from arena.engine.rules.secrecy import conceal
 from arena.engine.rules.turns import survivors
 from arena.engine.scratch import this_thread
-from arena.engine.state.records import CELLS, NOWHERE, OFF_BOARD, PLACES, SIDE, WALL, Array, State, Unit
-from arena.engine.state.tables import Ability, Tables
+from arena.engine.state.lookups import ability_in, effect_of, unit_to_act
+from arena.engine.state.records import CELLS, NOWHERE, OFF_BOARD, PLACES, SIDE, Array, State, Unit
+from arena.engine.state.tables import NO_ABILITY, Ability, Tables
 from arena.engine.state.vocabulary import (
     ATTACK_POWER,
     BEHAVIOURS,
     CRIT,
     DEFENSIVE_MOVE,
     DODGE,
+    FEATURE_COUNT,
     HIT,
     MAGIC_RESIST,
     NONE,
     OFFENSIVE,
     OFFENSIVE_MOVE,
-    ONGOING,
     PHYSICAL_RESIST,
     SLOTS,
     SPELL_POWER,
@@ -34,9 +36,9 @@ from arena.engine.state.vocabulary import (
     TEAM_SIZE,
     UNITS,
 )
-from arena.engine.state.work import Work
+from arena.engine.state.work import NEARBY, Work
 from arena.errors import DataError
-from arena.jit.kernel import entry, inlined, kernel
+from arena.jit.kernel import entry, inlined, kernel, unsigned
 
 Features: TypeAlias = Any
 
@@ -65,93 +67,98 @@ _WINDOWS = _windows()
 
 
 @kernel
-def encode_view(view: State, tables: Tables, work: Work, legal: Uses, named: Features, values: Array) -> None:
-    """Encode a concealed battle. `named` and `values` are the same memory, as FEATURES and as floats."""
-    for feature in range(FEATURE_COUNT):
-        values[feature] = 0
-    me = view.units[view.active]
+def encode_view(view: State, tables: Tables, work: Work, legal: Uses, values: Array) -> None:
+    """Encode a concealed battle."""
+    wholes, fractions, named = work.features, work.features.view(np.float32), work.features.view(FEATURES)[0]
+    me = unit_to_act(view)
     named.turns_left = tables.turn_limit - view.turn
     named.allies_alive, named.enemies_alive = survivors(view, me.team), survivors(view, 1 - me.team)
     named.actions_taken = view.actions_taken
     named.energy = me.energy
-    named.energy_share = me.energy / me.max_energy
+    named.energy_share = _share(me.energy, me.max_energy)
     named.steps_affordable = me.energy // max(1, me.move_cost)
     _encode_units(view, tables, named)
-    _encode_steps(view, tables, named)
+    _encode_steps(view, tables, work, named)
     _encode_slots(view, tables, work, legal, named)
     window = _WINDOWS[me.team, known_cell(me)]
+    low, high = view.walls[0], view.walls[1] | 1 << OFF_BOARD - HALF
     for place in range(_WINDOWS.shape[2]):
-        named.blocked[place] = view.board[window[place]] == WALL
+        cell = int(window[place])
+        named.blocked[place] = (low if cell < HALF else high) >> (cell if cell < HALF else cell - HALF) & 1
     for feature in range(FEATURE_COUNT):
-        values[feature] = min(np.float32(1), max(np.float32(0), values[feature] * SCALES[feature]))
+        raw = np.float32(wholes[feature]) if IS_WHOLE[feature] else fractions[feature]
+        values[feature] = min(np.float32(1), max(np.float32(0), raw * SCALES[feature]))
+        wholes[feature] = 0
 
 
 @kernel
-def encode_battle(
-    spare: Array, battle: State, tables: Tables, work: Work, legal: Uses, named: Features, values: Array
-) -> None:
-    """Encode what the team to act may know of a battle, by way of a copy in `spare[0]`."""
-    spare[0] = battle
-    conceal(spare[0], battle.active // TEAM_SIZE)
-    encode_view(spare[0], tables, work, legal, named, values)
+def encode_copy(copy: State, tables: Tables, work: Work, legal: Uses, values: Array) -> None:
+    """Turn a copy of a battle into the view of the team to act, and encode that."""
+    conceal(copy, copy.active // TEAM_SIZE)
+    encode_view(copy, tables, work, legal, values)
 
 
 @kernel
 def _encode_units(view: State, tables: Tables, named: Features) -> None:
-    me, order = view.units[view.active], UNIT_AT[view.active]
+    me, order = unit_to_act(view), UNIT_AT[view.active]
     spots = _SPOTS[me.team]
     my_x, my_y = spots[known_cell(me), 0], spots[known_cell(me), 1]
-    nearest_enemy, weakest_enemy, weakest_ally = SIDE, 1.0, 1.0
+    nearest_enemy, weakest_enemy, weakest_ally = SIDE, np.float32(1), np.float32(1)
     for place in range(UNITS):
-        unit = view.units[order[place]]
+        unit = view.units[unsigned(order[place])]
         if unit.health == 0:
             continue
-        health, cell = unit.health / unit.max_health, known_cell(unit)
-        x, y = spots[cell, 0], spots[cell, 1]
+        health, cell = _share(unit.health, unit.max_health), known_cell(unit)
+        x, y = spots[unsigned(cell), 0], spots[unsigned(cell), 1]
         named.health[place], named.unit[place].x, named.unit[place].y = health, x, y
         _encode_unit(view, tables, unit, named.unit[place])
         if place == 0:
             continue
-        other, distance = named.other[place - 1], int(tables.distance[me.cell, cell])
-        other.alive, other.distance = 1, distance
+        other, apart = named.other[place - 1], distance(tables, me.cell, cell)
+        other.alive, other.distance = 1, apart
         other.in_sight = (unit.cell != NOWHERE) & in_sight(view, tables, me.cell, cell)
         other.dx, other.dy = x - my_x + SIDE - 1, y - my_y + SIDE - 1
         if place < TEAM_SIZE:
             weakest_ally = min(weakest_ally, health)
             continue
-        weakest_enemy, nearest_enemy = min(weakest_enemy, health), min(nearest_enemy, distance)
+        weakest_enemy, nearest_enemy = min(weakest_enemy, health), min(nearest_enemy, apart)
         enemy = place - TEAM_SIZE
         for ally in range(1, TEAM_SIZE):
             named.ally_to_enemy[(ally - 1) * TEAM_SIZE + enemy] = _apart(
-                tables, cell, view.units[order[ally]]
+                tables, cell, view.units[unsigned(order[ally])]
             )
-        following = view.units[order[place + 1 if place + 1 < UNITS else TEAM_SIZE]]
+        following = view.units[unsigned(order[place + 1 if place + 1 < UNITS else TEAM_SIZE])]
         named.enemy_to_next[enemy] = _apart(tables, cell, following)
     named.nearest_enemy, named.weakest_enemy, named.weakest_ally = nearest_enemy, weakest_enemy, weakest_ally
 
 
+@kernel
+def _share(part: int, whole: int) -> np.float32:
+    return np.float32(part) / np.float32(whole)
+
+
 @inlined
 def _apart(tables: Tables, cell: int, other: Unit) -> int:
-    return tables.distance[cell, known_cell(other)] * (other.health > 0)
+    return distance(tables, cell, known_cell(other)) * (other.health > 0)
 
 
 @inlined
 def _encode_unit(view: State, tables: Tables, unit: Unit, named: Features) -> None:
     named.health_points = unit.health
-    named.mana = unit.mana / unit.max_mana
+    named.mana = _share(unit.mana, unit.max_mana)
     named.initiative_points = unit.initiative_points
     for which in range(3):
         named.attribute[which] = unit.attributes[which]
     if unit.role < ROLE_FLAGS:
-        named.role[unit.role] = 1
+        named.role[unsigned(unit.role)] = 1
     for status in range(_STATUSES if unit.traits & (1 << _STATUSES) - 1 else 0):
         named.status[status] = unit.traits >> status & 1
     harm_to_come = healing_to_come = 0.0
     for place in range(unit.effect_count):
         held = unit.effects[place]
-        effect = tables.effects[held.row]
+        effect = effect_of(tables, held)
         weight = (int(held.left) if held.left else _PERMANENT) * int(held.stacks)
-        power, pulses = 1 + view.units[held.caster].stats[SPELL_POWER], weight - held.stacks
+        power, pulses = 1 + view.units[unsigned(held.caster)].stats[SPELL_POWER], weight - held.stacks
         harm = effect.gist.magic * power + effect.gist.physical + effect.gist.per_amount * held.amount
         harm_to_come += harm * pulses
         healing_to_come += effect.gist.healing * power * pulses
@@ -164,57 +171,64 @@ def _encode_unit(view: State, tables: Tables, unit: Unit, named: Features) -> No
     named.buffs, named.debuffs = unit.buff_count, unit.effect_count - unit.buff_count
     ready, cooldowns = 0.0, 0
     for slot in range(SLOTS):  # all of them, since a loop of varying length is mispredicted
-        is_known, cooldown = slot < unit.slot_count, unit.cooldowns[slot]
-        ready += tables.abilities[unit.abilities[slot]].gist.force * (is_known & (cooldown == 0))
-        cooldowns += is_known * cooldown
+        row, cooldown = int(unit.abilities[slot]), int(unit.cooldowns[slot])
+        row = row if (slot < unit.slot_count) & (cooldown == 0) else NO_ABILITY
+        ready += tables.forces[unsigned(row)]
+        cooldowns += cooldown
     named.ready_force, named.cooldown_total = ready, cooldowns
 
 
 @kernel
-def _encode_steps(view: State, tables: Tables, named: Features) -> None:
+def _encode_steps(view: State, tables: Tables, work: Work, named: Features) -> None:
     """How far the unit to act is from its best ranges, and what each step would do about that."""
-    me = view.units[view.active]
+    me = unit_to_act(view)
+    here, team, steps = int(me.cell), int(me.team), open_steps(view, tables)
     attack, support = best_ranges(tables, me)
     named.attack_range, named.support_range = attack, support
-    attack_gap = named.attack_gap = gap(view, tables, me, me.cell, 1 - me.team, attack)
-    support_gap = named.support_gap = gap(view, tables, me, me.cell, me.team, support)
-    if view.reason != ONGOING or not (can_act(me) and can_move(me)):
-        return
-    attack_gaps = gaps_around(view, tables, me, 1 - me.team, attack)
-    support_gaps = gaps_around(view, tables, me, me.team, support)
+    first, attack_gaps, support_gaps = (
+        max(0, min(here - SIDE - 1, PLACES - NEARBY)),
+        work.gaps[0],
+        work.gaps[1],
+    )
+    fill_gaps(view, tables, first, 1 - team, attack, attack_gaps)
+    fill_gaps(view, tables, first, team, support, support_gaps)
+    attack_gap = named.attack_gap = attack_gaps[unsigned(here - first)]
+    support_gap = named.support_gap = support_gaps[unsigned(here - first)]
     closer = nearer = 0
-    for place in range(8):
-        direction, step = int(TURNED[me.team, place]), named.step[place]
-        legal = step.legal = is_open(view, me, tables.neighbours[me.cell, direction])
-        attack_gain = attack_gap - (attack_gaps >> 8 * direction & 255)
-        support_gain = support_gap - (support_gaps >> 8 * direction & 255)
-        step.attack_gain, step.support_gain = legal * (5 + attack_gain), legal * (5 + support_gain)
-        closer, nearer = closer + legal * (attack_gain > 0), nearer + legal * (support_gain > 0)
+    for direction in range(8 if steps else 0):
+        legal, step = steps >> direction & 1, named.step[unsigned(TURNED[unsigned(team), direction])]
+        place = unsigned(legal * (neighbour(tables, here, direction) - first))
+        attack_gain, support_gain = attack_gap - attack_gaps[place], support_gap - support_gaps[place]
+        step.legal, step.attack_gain, step.support_gain = (
+            legal,
+            legal * (5 + attack_gain),
+            legal * (5 + support_gain),
+        )
+        closer, nearer = closer | legal & (attack_gain > 0), nearer | legal & (support_gain > 0)
     named.can[OFFENSIVE_MOVE], named.can[DEFENSIVE_MOVE] = closer, nearer
 
 
 @kernel
 def _encode_slots(view: State, tables: Tables, work: Work, legal: Uses, named: Features) -> None:
     """What the unit to act carries, and which of it is usable now."""
-    me = view.units[view.active]
-    uses, at_cells = legal
-    attacks = 0
+    me = unit_to_act(view)
     for slot in range(me.slot_count):
-        ability, carried = tables.abilities[me.abilities[slot]], named.slot[slot]
+        ability, carried = ability_in(tables, me, slot), named.slot[slot]
         carried.cooldown, carried.range = me.cooldowns[slot], ability.gist.reach
         carried.energy, carried.mana = ability.energy, ability.mana
         carried.force, carried.healing = ability.gist.force, ability.gist.healing
-        targets = uses >> UNITS * slot & 0b111111
-        if at_cells >> slot & 1 and ability.gist.radius != NONE:
-            targets = _within_reach(view, tables, me, ability)
-        for enemy in range(TEAM_SIZE):
-            reaches = carried.reaches[enemy] = targets >> TEAM_SIZE * (1 - me.team) + enemy & 1
-            attacks += reaches
-        if at_cells >> slot & 1:
-            targets = list_cells(view, tables, me, slot, work.legal, 0)
-        carried.usable = targets != 0
-        _encode_use(ability, carried, named)
-    named.legal_attacks = attacks
+        for deed in range(_DEEDS):
+            carried.use_class[deed] = ability.use_class[OFFENSIVE + deed]
+    uses, at_cells = legal
+    while uses:
+        slot = lowest_bit(uses) // UNITS
+        targets, uses = uses >> UNITS * slot & 0b111111, uses & ~(0b111111 << UNITS * slot)
+        _encode_use(me, slot, targets, True, named)
+    while at_cells:
+        slot, at_cells = lowest_bit(at_cells), at_cells & at_cells - 1
+        ability = ability_in(tables, me, slot)
+        targets = 0 if ability.gist.radius == NONE else _within_reach(view, tables, me, ability)
+        _encode_use(me, slot, targets, list_cells(view, tables, me, slot, work.legal, 0) > 0, named)
 
 
 @kernel
@@ -229,24 +243,29 @@ def _within_reach(view: State, tables: Tables, me: Unit, ability: Ability) -> in
 
 
 @inlined
-def _encode_use(ability: Ability, carried: Features, named: Features) -> None:
-    """It multiplies by `usable` rather than test it, since random play defeats branch prediction."""
-    usable, tags = carried.usable, np.float32(0)
-    named.best_force = max(named.best_force, usable * carried.force)
-    named.best_healing = max(named.best_healing, usable * carried.healing)
+def _encode_use(me: Unit, slot: int, targets: int, is_usable: bool, named: Features) -> None:
+    carried, tags = named.slot[unsigned(slot)], np.float32(0)
+    for enemy in range(TEAM_SIZE):
+        reaches = carried.reaches[enemy] = targets >> TEAM_SIZE * (1 - me.team) + enemy & 1
+        named.legal_attacks += reaches
+    if not is_usable:
+        return
+    carried.usable = 1
+    named.best_force = max(named.best_force, carried.force)
+    named.best_healing = max(named.best_healing, carried.healing)
     for deed in range(_DEEDS):
-        tags += ability.use_class[OFFENSIVE + deed]
+        tags += carried.use_class[deed]
     for deed in range(_DEEDS):
-        tag = carried.use_class[deed] = ability.use_class[OFFENSIVE + deed]
-        named.can[OFFENSIVE + deed] += usable * tag
-        named.can_purely[deed] += usable * tag * np.float32(tags == tag)
+        tag = carried.use_class[deed]
+        named.can[OFFENSIVE + deed] += tag
+        named.can_purely[deed] += tag if tags == tag else np.float32(0)
     for deed in range(1, _DEEDS):
-        named.can_attack_with[deed - 1] += usable * carried.use_class[0] * carried.use_class[deed]
+        named.can_attack_with[deed - 1] += carried.use_class[0] * carried.use_class[deed]
 
 
 @entry
-def _encode_one(view: Array, tables: Array, work: Array, named: Array, values: Array) -> None:
-    encode_view(view[0], tables[0], work[0], legal_uses(view[0], tables[0]), named[0], values)
+def _encode_one(view: Array, tables: Array, work: Array, values: Array) -> None:
+    encode_view(view[0], tables[0], work[0], legal_uses(view[0], tables[0]), values)
 
 
 def encode(view: View) -> Array:
@@ -254,7 +273,5 @@ def encode(view: View) -> Array:
     if not isinstance(view, View):
         raise DataError("encode takes a view, such as battle.view(battle.team_to_act)")
     values = np.empty(FEATURE_COUNT, np.float32)
-    _encode_one(
-        view.state, view.rules.tables, this_thread.scratch.work, np.frombuffer(values, FEATURES), values
-    )
+    _encode_one(view.state, view.rules.tables, this_thread.scratch.work, values)
     return values

@@ -6,7 +6,7 @@ import numpy as np
 
 from arena.engine.state.records import CELLS, NOWHERE, OFF_BOARD, PLACES, SIDE, WALL, Array, State
 from arena.engine.state.tables import Tables
-from arena.jit.kernel import kernel
+from arena.jit.kernel import kernel, unsigned
 
 DIRECTIONS = tuple((dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy)
 HALF = CELLS // 2
@@ -22,15 +22,20 @@ def geometry() -> dict[str, Array]:
     for direction, (dx, dy) in enumerate(DIRECTIONS):
         inside = (x + dx >= 0) & (x + dx < SIDE) & (y + dy >= 0) & (y + dy < SIDE)
         neighbours[:CELLS, direction] = np.where(inside, (x + dx) * SIDE + y + dy, OFF_BOARD)
-    distance = np.full((PLACES, PLACES), FAR)
-    distance[:CELLS, :CELLS] = np.maximum(abs(x[:, None] - x), abs(y[:, None] - y))
-    distance[NOWHERE, NOWHERE] = 0
+    distances = np.full((PLACES, PLACES), FAR)
+    distances[:CELLS, :CELLS] = np.maximum(abs(x[:, None] - x), abs(y[:, None] - y))
+    distances[NOWHERE, NOWHERE] = 0
     ring = np.full(PLACES, RINGS - 1)
     ring[:CELLS] = np.minimum.reduce([x, y, SIDE - 1 - x, SIDE - 1 - y])
     blockers = np.zeros((PLACES, PLACES, 2), np.int64)
     blockers[:CELLS, :CELLS] = _blocking(x, y).reshape(CELLS, CELLS, 2, HALF) @ (1 << np.arange(HALF))
     # By the cell looked at first: AIs look at one unit from many cells, which then share cache lines.
-    return {"ring": ring, "neighbours": neighbours, "distance": distance, "blockers": blockers.swapaxes(0, 1)}
+    return {
+        "ring": ring,
+        "neighbours": neighbours,
+        "distance": distances,
+        "blockers": blockers.swapaxes(0, 1),
+    }
 
 
 def _blocking(x: Array, y: Array) -> Array:
@@ -47,14 +52,24 @@ def _blocking(x: Array, y: Array) -> Array:
 
 @kernel
 def in_sight(battle: State, tables: Tables, here: int, there: int) -> bool:
-    blockers = tables.blockers[there, here]
+    blockers = tables.blockers[unsigned(there), unsigned(here)]
     return blockers[0] & battle.walls[0] | blockers[1] & battle.walls[1] == 0
+
+
+@kernel
+def distance(tables: Tables, here: int, there: int) -> int:
+    return int(tables.distance[unsigned(here), unsigned(there)])
+
+
+@kernel
+def neighbour(tables: Tables, cell: int, direction: int) -> int:
+    return int(tables.neighbours[unsigned(cell), unsigned(direction)])
 
 
 @kernel
 def sight_distance(battle: State, tables: Tables, here: int, there: int) -> int:
     """The distance, or FAR when a wall is in the way."""
-    return max(int(tables.distance[here, there]), 0 if in_sight(battle, tables, here, there) else FAR)
+    return max(distance(tables, here, there), 0 if in_sight(battle, tables, here, there) else FAR)
 
 
 @kernel

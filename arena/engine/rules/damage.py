@@ -9,6 +9,7 @@ from arena.engine.rules.effects import drop_last_effect, fire
 from arena.engine.rules.pools import crit_multiplier
 from arena.engine.rules.pressure import burn, frenzy
 from arena.engine.rules.stats import floor, refresh, rounded
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import EMPTY, State, Unit
 from arena.engine.state.tables import Step, Tables
 from arena.engine.state.vocabulary import (
@@ -111,8 +112,8 @@ def _note_shares(tables: Tables, work: Work, unit: Unit, trait: int, layer: int)
     count = 0
     for place in range(unit.buff_count):
         held = unit.effects[place]
-        if tables.effects[held.row].traits & trait:
-            work.shares[layer, count] = tables.effects[held.row].share
+        if effect_of(tables, held).traits & trait:
+            work.shares[layer, count] = effect_of(tables, held).share
             work.guardians[layer, count] = held.caster
             count += 1
     return count

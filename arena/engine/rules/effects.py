@@ -3,6 +3,7 @@
 from arena.engine.rules.dice import roll
 from arena.engine.rules.frames import push_effect
 from arena.engine.rules.stats import refresh
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import MAX_EFFECTS, Held, State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import BUFF, NONE, ON_CAST, RANKS
@@ -46,7 +47,7 @@ def apply_effect(
     if is_new:
         push_effect(work, effect.on_gain, held, subject)
     if is_new or effect.max_stacks > 1:
-        push_effect(work, tables.effects[held.row].pulse, held, subject)
+        push_effect(work, effect_of(tables, held).pulse, held, subject)
 
 
 @kernel
@@ -103,7 +104,7 @@ def remove_all(battle: State, tables: Tables, work: Work, unit: Unit, trait: int
         held = unit.effects[place]
         if trait == ON_CAST and held.fresh:
             held.fresh = False
-        elif tables.effects[held.row].traits & trait:
+        elif effect_of(tables, held).traits & trait:
             remove_effect(battle, tables, work, unit, place, how)
             continue
         place += 1
@@ -120,12 +121,12 @@ def _pick(battle: State, tables: Tables, work: Work, unit: Unit, effect_class: i
     """The place of a random effect of the class, which the unit must hold."""
     count = 0
     for place in range(unit.effect_count):
-        count += tables.effects[unit.effects[place].row].traits & effect_class != 0
+        count += effect_of(tables, unit.effects[place]).traits & effect_class != 0
     skipped = int(roll(battle, work, PICK_ROLL, float(count)) * count)
     place = -1
     while skipped >= 0:
         place += 1
-        skipped -= tables.effects[unit.effects[place].row].traits & effect_class != 0
+        skipped -= effect_of(tables, unit.effects[place]).traits & effect_class != 0
     return place
 
 

@@ -2,9 +2,12 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
 from arena.engine.rules.bits import count_bits, lowest_bit, nth_bit
-from arena.engine.rules.board import FAR, in_sight, sight_distance
+from arena.engine.rules.board import FAR, in_sight, neighbour, sight_distance
 from arena.engine.rules.subjects import holds, team_mask
+from arena.engine.state.lookups import ability_in, unit_to_act
 from arena.engine.state.records import EMPTY, SIDE, WALL, Array, State, Unit
 from arena.engine.state.tables import Ability, Tables
 from arena.engine.state.vocabulary import (
@@ -25,7 +28,7 @@ from arena.engine.state.vocabulary import (
     STUNNED,
     UNITS,
 )
-from arena.jit.kernel import inlined, kernel
+from arena.jit.kernel import inlined, kernel, unsigned
 
 ALLOWED, BATTLE_OVER, IS_DEAD, IS_STUNNED, IS_IMMOBILIZED, IS_DISARMED, IS_SILENCED, NOT_CARRIED = range(8)
 COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_OPEN, UNMET = range(8, 16)
@@ -68,7 +71,7 @@ def fitting(battle: State, unit: Unit, target_kind: int) -> int:
 @kernel
 def is_open(battle: State, unit: Unit, cell: int) -> int:
     """1 if the cell looks empty to the unit's team."""
-    return (1 << EMPTY | battle.invisible & ~team_mask(unit.team)) >> int(battle.board[cell]) & 1
+    return (1 << EMPTY | battle.invisible & ~team_mask(unit.team)) >> int(battle.board[unsigned(cell)]) & 1
 
 
 @kernel
@@ -89,11 +92,16 @@ def can_use(unit: Unit, ability: Ability, slot: int) -> bool:
 
 
 @kernel
+def _verb(unit: Unit, slot: int) -> int:
+    return FIRST_ABILITY_VERB + int(np.uint16(unit.abilities[unsigned(slot)])) // RANKS
+
+
+@kernel
 def find_slot(unit: Unit, verb: int) -> int:
     """The slot of the ability that an action's verb names, or NONE."""
     found = NONE
     for slot in range(unit.slot_count):
-        found = slot if unit.abilities[slot] // RANKS == verb - FIRST_ABILITY_VERB else found
+        found = slot if _verb(unit, slot) == verb else found
     return found
 
 
@@ -102,46 +110,48 @@ def ready_slots(tables: Tables, unit: Unit) -> int:
     """A bit for each ability that the unit could use on something."""
     ready = 0
     for slot in range(SLOTS):  # all of them, since a loop of varying length is mispredicted
-        ready |= int(can_use(unit, tables.abilities[unit.abilities[slot]], slot)) << slot
+        ready |= int(can_use(unit, ability_in(tables, unit, slot), slot)) << slot
     return ready & (1 << int(unit.slot_count)) - 1
 
 
 @inlined
 def open_steps(battle: State, tables: Tables) -> int:
     """A bit for each direction in which the unit to act may move."""
-    unit, steps = battle.units[battle.active], 0
+    unit, steps = unit_to_act(battle), 0
     for direction in range(8):
-        steps |= int(is_open(battle, unit, tables.neighbours[unit.cell, direction])) << direction
+        steps |= int(is_open(battle, unit, neighbour(tables, unit.cell, direction))) << direction
     return steps & -int(can_act(unit) & can_move(unit) & (battle.reason == ONGOING))
 
 
 @inlined
 def legal_uses(battle: State, tables: Tables) -> Uses:
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     ready = ready_slots(tables, unit) if battle.reason == ONGOING and can_act(unit) else 0
     if not ready:
         return 0, 0
-    within, uses, at_cells = _within(battle, tables, unit), 0, 0
-    while ready:
-        slot, ready = lowest_bit(ready), ready & ready - 1
-        ability = tables.abilities[unit.abilities[slot]]
-        targets = fitting(battle, unit, ability.target) & within >> UNITS * int(ability.range)
-        if (ability.requires.kind != ALWAYS) & (targets != 0):
-            for index in range(UNITS):
-                targets &= ~(int(not holds(ability.requires, unit, battle.units[index])) << index)
+    within, uses, at_cells, conditional = _within(battle, tables, unit), 0, 0, 0
+    for slot in range(SLOTS):
+        ability = ability_in(tables, unit, slot)
+        in_range = within >> UNITS * int(ability.range)
+        targets = fitting(battle, unit, ability.target) & in_range & -(ready >> slot & 1)
         uses |= targets << UNITS * slot
+        conditional |= targets * (ability.requires.kind != ALWAYS) << UNITS * slot
         at_cells |= int(ability.target == CELL) << slot
-    return uses, at_cells
+    while conditional:  # few abilities require anything of their target
+        place, conditional = lowest_bit(conditional), conditional & conditional - 1
+        requires, target = ability_in(tables, unit, place // UNITS).requires, battle.units[place % UNITS]
+        uses ^= int(not holds(requires, unit, target)) << place
+    return uses, at_cells & ready
 
 
 @kernel
 def first_code(unit: Unit, slot: int) -> int:
-    return (FIRST_ABILITY_VERB + unit.abilities[slot] // RANKS) * AIMS
+    return _verb(unit, slot) * AIMS
 
 
 @kernel
 def step_code(tables: Tables, unit: Unit, direction: int) -> int:
-    return MOVE_VERB * AIMS + tables.neighbours[unit.cell, direction]
+    return MOVE_VERB * AIMS + neighbour(tables, unit.cell, direction)
 
 
 @kernel
@@ -153,7 +163,7 @@ def use_code(unit: Unit, place: int) -> int:
 @kernel
 def _list_areas(battle: State, tables: Tables, at_cells: int, codes: Array, count: int) -> int:
     while at_cells:
-        count = list_cells(battle, tables, battle.units[battle.active], lowest_bit(at_cells), codes, count)
+        count = list_cells(battle, tables, unit_to_act(battle), lowest_bit(at_cells), codes, count)
         at_cells &= at_cells - 1
     return count
 
@@ -163,10 +173,9 @@ def list_legal(battle: State, tables: Tables, codes: Array) -> int:
     """Write the legal actions' codes, and return how many there are: moves, uses at cells, the others, and end turn."""
     if battle.reason != ONGOING:
         return 0
-    unit, steps, count = battle.units[battle.active], open_steps(battle, tables), 0
-    for direction in range(
-        8
-    ):  # Each is written, and kept by counting it, since random play defeats branch prediction.
+    unit, steps, count = unit_to_act(battle), open_steps(battle, tables), 0
+    # Each is written, and kept by counting it, since random play defeats branch prediction.
+    for direction in range(8):
         codes[count] = step_code(tables, unit, direction)
         count += steps >> direction & 1
     uses, at_cells = legal_uses(battle, tables)
@@ -181,7 +190,7 @@ def list_legal(battle: State, tables: Tables, codes: Array) -> int:
 @inlined
 def pick_legal(battle: State, tables: Tables, spare: Array, share: float) -> int:
     """The code that lies this share of the way through `list_legal`, without making the list."""
-    unit, steps = battle.units[battle.active], open_steps(battle, tables)
+    unit, steps = unit_to_act(battle), open_steps(battle, tables)
     uses, at_cells = legal_uses(battle, tables)
     moves, areas = count_bits(steps), _list_areas(battle, tables, at_cells, spare, 0)
     place = int(share * (moves + areas + count_bits(uses) + 1))
@@ -196,7 +205,7 @@ def pick_legal(battle: State, tables: Tables, spare: Array, share: float) -> int
 @kernel
 def list_cells(battle: State, tables: Tables, unit: Unit, slot: int, codes: Array, count: int) -> int:
     """Add the cells that a ready slot can be aimed at to the `count` codes so far, and return the new count."""
-    ability, first = tables.abilities[unit.abilities[slot]], first_code(unit, slot)
+    ability, first = ability_in(tables, unit, slot), first_code(unit, slot)
     x, y, reach = unit.cell // SIDE, unit.cell % SIDE, ability.range
     for to_x in range(max(0, x - reach), min(SIDE, x + reach + 1)):
         for to_y in range(max(0, y - reach), min(SIDE, y + reach + 1)):
@@ -220,7 +229,7 @@ def refusal(battle: State, tables: Tables, code: int) -> int:
         return BATTLE_OVER
     if code == END_TURN:
         return ALLOWED
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     if not can_act(unit):
         return IS_STUNNED if unit.health else IS_DEAD
     verb, aim = code // AIMS, code % AIMS
@@ -231,7 +240,7 @@ def refusal(battle: State, tables: Tables, code: int) -> int:
     slot = find_slot(unit, verb)
     if slot == NONE:
         return NOT_CARRIED
-    ability = tables.abilities[unit.abilities[slot]]
+    ability = ability_in(tables, unit, slot)
     if not can_use(unit, ability, slot):
         return _use_refusal(unit, ability, slot)
     if ability.target == CELL:

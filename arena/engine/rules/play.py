@@ -8,6 +8,7 @@ from arena.engine.rules.pools import pay_energy, pay_mana
 from arena.engine.rules.stats import remember
 from arena.engine.rules.steps import run_steps
 from arena.engine.rules.turns import end_turn, judge
+from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import (
@@ -32,7 +33,7 @@ def play(battle: State, tables: Tables, work: Work, code: int) -> None:
     """Carry out a legal action."""
     work.event_count = 0
     work.odds = 1.0
-    unit = battle.units[battle.active]
+    unit = unit_to_act(battle)
     verb, aim = code // AIMS, code % AIMS
     if code != END_TURN:
         battle.actions_taken += 1
@@ -47,7 +48,7 @@ def play(battle: State, tables: Tables, work: Work, code: int) -> None:
         end_turn(battle, tables, work)
         judge(battle, tables)
         if battle.reason == ONGOING:
-            report(work, TURN_BEGAN, battle.units[battle.active], NONE, NONE, battle.turn, 0)
+            report(work, TURN_BEGAN, unit_to_act(battle), NONE, NONE, battle.turn, 0)
     if battle.reason != ONGOING:
         report(work, ENDED, unit, battle.winner, NONE, 0, battle.reason)
 

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 from arena.engine.rules.dice import seed_dice
 from arena.engine.rules.setup import settle
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import CELLS, EMPTY, NOWHERE, Array, State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import ENERGY, HEALTH, INVISIBLE, MANA, RANKS, TEAM_SIZE, UNITS
@@ -57,7 +58,7 @@ def _fault_in(unit: Unit, tables: Tables, is_known: int) -> tuple[int, int]:
     traits = 0
     for place in range(unit.effect_count):
         held = unit.effects[place]
-        effect = tables.effects[held.row]
+        effect = effect_of(tables, held)
         traits |= effect.traits
         if held.stacks > effect.max_stacks:
             return OVERSTACKED, place

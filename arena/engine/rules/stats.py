@@ -2,6 +2,7 @@
 
 import math
 
+from arena.engine.state.lookups import effect_of
 from arena.engine.state.records import State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import (
@@ -54,7 +55,7 @@ def refresh(battle: State, tables: Tables, unit: Unit) -> None:
         unit.stats[stat] = 1.0
     for place in range(unit.effect_count):
         held = unit.effects[place]
-        effect = tables.effects[held.row]
+        effect = effect_of(tables, held)
         unit.traits |= effect.traits
         if effect.move_cost != NONE:
             unit.move_cost = effect.move_cost

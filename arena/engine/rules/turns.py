@@ -1,5 +1,7 @@
 """The tick between turns, who acts next, and how a battle ends."""
 
+import numpy as np
+
 from arena.engine.rules.damage import scorch
 from arena.engine.rules.dice import roll_each
 from arena.engine.rules.effects import remove_effect
@@ -8,6 +10,7 @@ from arena.engine.rules.pressure import rings_ablaze
 from arena.engine.rules.stats import initiative_gain
 from arena.engine.rules.steps import run_steps
 from arena.engine.rules.subjects import team_mask
+from arena.engine.state.lookups import effect_of, unit_to_act
 from arena.engine.state.records import State, Unit
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import (
@@ -23,21 +26,23 @@ from arena.engine.state.vocabulary import (
     WIPE_OUT,
 )
 from arena.engine.state.work import COOLDOWN_ROLL, EXPIRED, READY, TURN_ENDED, Work, mention, report
-from arena.jit.kernel import inlined, kernel
+from arena.jit.kernel import inlined, kernel, unsigned
 
 SPENT_INITIATIVE = 0.2
+# By the team whose turn ends, which comes first.
+_TICK_ORDER = np.array([np.roll(range(UNITS), -team * TEAM_SIZE) for team in range(2)])
 
 
 @kernel
 def end_turn(battle: State, tables: Tables, work: Work) -> None:
-    active = battle.units[battle.active]
+    active = unit_to_act(battle)
     mention(work, TURN_ENDED, active)
     active.initiative_points *= SPENT_INITIATIVE
     rings = rings_ablaze(tables, battle.turn)
     for order in range(UNITS):
-        unit = battle.units[(active.team * TEAM_SIZE + order) % UNITS]
+        unit = battle.units[unsigned(_TICK_ORDER[unsigned(active.team), order])]
         _tick_effects(battle, tables, work, unit)
-        if tables.ring[unit.cell] < rings:
+        if tables.ring[unsigned(unit.cell)] < rings:
             scorch(battle, tables, work, unit)
         if unit.health:
             _recover(battle, work, unit)
@@ -46,16 +51,16 @@ def end_turn(battle: State, tables: Tables, work: Work) -> None:
     choose_active(battle)
 
 
-@kernel
+@inlined
 def _tick_effects(battle: State, tables: Tables, work: Work, unit: Unit) -> None:
     while unit.cursor < unit.effect_count:
-        held = unit.effects[unit.cursor]
+        held = unit.effects[unsigned(unit.cursor)]
         unit.cursor += 1
         if held.left == 1:
             remove_effect(battle, tables, work, unit, unit.cursor - 1, EXPIRED)
             continue
         held.left -= held.left > 0
-        pulse = tables.effects[held.row].pulse
+        pulse = effect_of(tables, held).pulse
         if pulse != NONE:
             push_effect(work, pulse, held, unit)
             run_steps(battle, tables, work)

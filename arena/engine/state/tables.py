@@ -14,6 +14,7 @@ Condition: TypeAlias = Any
 Loadout: TypeAlias = Any
 
 MAX_KINDS = 200  # of abilities, and of effects
+NO_ABILITY = MAX_KINDS * RANKS  # a row with no force
 MAX_STEPS = 8192
 MAX_ROLES = 16
 MAX_RACES = 8
@@ -126,6 +127,7 @@ TABLES = record(
     gender_ceilings=("i4", (MAX_GENDERS, 3)),
     roles=(ROLE, MAX_ROLES),
     presets=(LOADOUT, (MAX_PRESETS, TEAM_SIZE)),
+    forces=("f8", NO_ABILITY + 1),  # of each ability's gist, in few cache lines
     abilities=(ABILITY, MAX_KINDS * RANKS),
     effects=(EFFECT, MAX_KINDS * RANKS),
     steps=(STEP, MAX_STEPS),

@@ -76,3 +76,4 @@ MOVE_VERB = 1
 FIRST_ABILITY_VERB = 2
 ACTIONS_PER_TURN = 32
 MAX_LEGAL = 1 + 8 + SLOTS * 100 + 1  # the last is slack for lists that are written without branching
+FEATURE_COUNT = 520  # a network's inputs

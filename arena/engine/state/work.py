@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from arena.engine.state.records import MAX_EFFECTS, Array, Unit, record
-from arena.engine.state.vocabulary import MAX_LEGAL, NONE
+from arena.engine.state.vocabulary import FEATURE_COUNT, MAX_LEGAL, NONE
 from arena.jit.kernel import kernel
 
 Work: TypeAlias = Any
@@ -13,6 +13,7 @@ Frame: TypeAlias = Any
 
 MAX_FRAMES = 24
 MAX_EVENTS = 512
+NEARBY = 24  # so many cells in order take in a cell and its neighbours
 
 DECISIONS = 9
 HIT_ROLL, CRIT_ROLL, DODGE_ROLL, BLOCK_ROLL, LUCK_ROLL = range(5)
@@ -64,6 +65,9 @@ WORK = record(
     logging="?",
     event_count="i2",
     legal=("i2", MAX_LEGAL),
+    # For encoding a view. The features are all zeros between uses.
+    features=("i4", FEATURE_COUNT),
+    gaps=("i4", (2, NEARBY)),
     frames=(FRAME, MAX_FRAMES),
     # A victim's redirecting or reflecting buffs as they were, for each of three nested deliveries.
     shares=("f8", (3, MAX_EFFECTS)),
