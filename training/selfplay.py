@@ -15,7 +15,7 @@ from .value import Games, ValueModule, learn, new_network
 import numpy as np
 from pydantic import Field, model_validator
 
-from arena.ai.champion.selfplay import Player, Recording
+from arena.ai.champion.selfplay import Player, Recording, Riddles
 from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.ai.search.evaluation import Weights
@@ -34,6 +34,7 @@ from arena.league.tally import Tally
 from arena.workers.executor import run_jobs
 
 from .fitting import pick_device
+from .prior import learn_prior
 from .sparring import Bout, play_bout
 
 HAND = 0  # the generation that stands for the hand-written evaluation
@@ -60,7 +61,7 @@ class Generation(Model):
 
 class Progress(Model):
     format: Literal["arena-selfplay"] = "arena-selfplay"
-    version: Literal[3] = 3
+    version: Literal[4] = 4
     seed: int
     rulesets: Annotated[list[dict[str, Any]], Field(min_length=1)]
     teams: Annotated[list[str | dict[str, Any] | None], Field(min_length=2, max_length=2)] | None = None
@@ -70,11 +71,13 @@ class Progress(Model):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, given: Any) -> Any:
-        """Version 2 has one set of `rules`. Version 1 has none, and is classic."""
-        if not isinstance(given, dict) or given.get("version", 1) not in (1, 2) or "rulesets" in given:
+        """Version 3 differs only in its games. Version 2 has one set of `rules`; 1 has none, and is classic."""
+        if not isinstance(given, dict) or given.get("version", 1) not in (1, 2, 3):
             return given
+        if "rulesets" in given or given.get("version") == 3:
+            return given | {"version": 4}
         rest = {name: value for name, value in given.items() if name != "rules"}
-        return rest | {"version": 3, "rulesets": [given.get("rules") or load_rules(ruleset=CLASSIC).source]}
+        return rest | {"version": 4, "rulesets": [given.get("rules") or load_rules(ruleset=CLASSIC).source]}
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -110,6 +113,7 @@ class Run:
     rules: Rules | None = None  # by default the run's own, or for a new run both shipped rulesets
     teams: Teams = None  # likewise, or all kinds
     map: FilePath | None = None
+    start: Path | None = None  # weights that stand as a new run's first generation
 
     def __post_init__(self) -> None:
         self._file = self.folder / "progress.json"
@@ -129,7 +133,7 @@ class Run:
                 f"{self.folder}: this run has other rules; leave out --ruleset and --data to carry it on"
             )
         self._choose_battles()
-        self._tags = tag_names(*map(rules_from_text, self._rules_texts))
+        self._choose_tags()
         self._device = pick_device(self.device)
         write_whole(self._file, self.progress.model_dump_json())
 
@@ -148,17 +152,31 @@ class Run:
                 )
         self.progress = self.progress.model_copy(update=asked)
 
+    def _choose_tags(self) -> None:
+        """Those of the first generation keep their places, by which the stored games know them."""
+        first = self._weights_file(1) if self.progress.generations else self.start
+        known = load_value_network(first).tags if first and (first.exists() or self.start) else ()
+        self._tags = tuple(dict.fromkeys(known + tag_names(*map(rules_from_text, self._rules_texts))))
+        if self.start and self.progress.generations:
+            given, own = (load_value_network(file).head.parameters for file in (self.start, first))
+            if not np.array_equal(given, own):
+                raise DataError(
+                    f"{self.folder}: this run had another start; leave out --start to carry it on"
+                )
+
     def generations(self) -> Iterator[Generation]:
         """Without end. Each is on the disk before it is yielded."""
         for number in itertools.count(len(self.progress.generations) + 1):
             began = time.perf_counter()
-            self._play(number).save(self._games_file(number))
-            candidate, loss = self._learn(number)
+            if number == 1 and self.start:
+                games, candidate, loss = 0, load_value_network(self.start, self._tags), 0.0
+            else:
+                games, (candidate, loss) = self.games, self._learn(number, self._play(number))
             trials = self._try(candidate, number)
             promoted = all(Tally(points).score > 0.5 for points in trials.values())
             seconds = time.perf_counter() - began
             done = Generation(
-                number=number, games=self.games, seconds=seconds, loss=loss, trials=trials, promoted=promoted
+                number=number, games=games, seconds=seconds, loss=loss, trials=trials, promoted=promoted
             )
             self._keep(done, candidate)
             yield done
@@ -166,8 +184,11 @@ class Run:
     def _games_file(self, number: int) -> Path:
         return self.folder / f"games-{number}.safetensors"
 
+    def _weights_file(self, number: int) -> Path:
+        return self.folder / f"generation-{number}.safetensors"
+
     def _network(self, number: int) -> ValueNetwork:
-        return load_value_network(self.folder / f"generation-{number}.safetensors", self._tags)
+        return load_value_network(self._weights_file(number), self._tags)
 
     def _player(self, number: int) -> Player:
         return Weights() if number == HAND else self._network(number)
@@ -175,13 +196,13 @@ class Run:
     def _bouts(self, bouts: list[Bout]) -> list[Recording]:
         recordings = []
         chosen = self.progress.model_dump(include={"teams", "map"})
-        jobs = (job for bout in bouts for job in bout._replace(**chosen).jobs())
+        jobs = (job for bout in bouts for job in bout._replace(tags=self._tags, **chosen).jobs())
         for played in run_jobs(play_bout, jobs, self.workers, self.cluster):
             recordings += played
             self.advance(len(played))
         return recordings
 
-    def _play(self, number: int) -> Games:
+    def _play(self, number: int) -> list[Riddles]:
         """The incumbent against a league, so that it also knows foes that do not play as it does."""
         champions, seed = self.progress.champions, derive_seed(self.seed, "play", number)
         incumbent, past = self._player(champions[-1]), self._player(random.Random(seed).choice(champions))
@@ -194,9 +215,11 @@ class Run:
             Bout(self._rules_texts, incumbent, foe, seed, range(*part), record=True)
             for (foe, _), part in zip(shares, itertools.pairwise(ends), strict=True)
         ]
-        return Games.of(self._bouts(bouts))
+        recordings = self._bouts(bouts)
+        Games.of(recordings).save(self._games_file(number))
+        return [recording.riddles for recording in recordings]
 
-    def _learn(self, number: int) -> tuple[ValueNetwork, float]:
+    def _learn(self, number: int, riddles: list[Riddles]) -> tuple[ValueNetwork, float]:
         """The learner carries on from the last generation, promoted or not."""
         start = self._network(number - 1) if number > 1 else new_network(self._tags, self.seed)
         module = ValueModule(start).to(self._device)
@@ -206,7 +229,8 @@ class Run:
         games = Games.joined([Games.load(file).some(_REPLAYED / len(recent), rng) for file in recent])
         for decay in _DECAYS if number > 1 else _FIRST_DECAYS:
             loss = learn(module, games, _RATE, decay, int(rng.integers(2**31)))
-        return module.to_network(), loss
+        prior = learn_prior(start.prior, self._tags, riddles, int(rng.integers(2**31)))
+        return module.to_network()._replace(prior=prior), loss
 
     def _try(self, candidate: ValueNetwork, number: int) -> dict[int, list[float]]:
         """On fresh seeds: against the incumbent, then half as many against a past champion and against the first."""
@@ -235,7 +259,7 @@ class Run:
         done = self.progress.generations
         done.append(generation)
         notes = {"generation": generation.number, "games": sum(one.games for one in done), "seed": self.seed}
-        network.save(self.folder / f"generation-{generation.number}.safetensors", **notes)
+        network.save(self._weights_file(generation.number), **notes)
         if generation.promoted:
             network.save(self.folder / "best.safetensors", **notes)
         write_whole(self._file, self.progress.model_dump_json())

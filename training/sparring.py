@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from arena.ai.champion.analyst import Analyst
 from arena.ai.champion.selfplay import Player, Recording, Table
-from arena.ai.champion.tags import tag_names
 from arena.ai.champion.value import ValueNetwork
 from arena.api import new_battle
 from arena.content.maps import MapChoice, walls_for
@@ -41,6 +40,7 @@ class Bout(NamedTuple):
     record: bool = False
     teams: Any = None
     map: MapChoice | None = None
+    tags: tuple[str, ...] = ()  # that the hand-written evaluation is recorded with
 
     def jobs(self) -> Iterator["Bout"]:
         starts = range(0, len(self.numbers), GAMES_PER_JOB)
@@ -50,7 +50,7 @@ class Bout(NamedTuple):
 def play_bout(bout: Bout) -> list[Recording]:
     """In game n the first player is team n % 2. Unless they are recorded, games 2k and 2k + 1 share a battle."""
     rulesets = [*map(rules_from_text, bout.rules_texts)]
-    table, played = Table(bout.first, bout.second, tag_names(*rulesets)), []
+    table, played = Table(bout.first, bout.second, bout.tags), []
     job_seed = derive_seed(bout.seed, "team", bout.numbers.start)
     searched = functools.cache(lambda rules: search_team(bout.first, rules, job_seed))
     for number in bout.numbers:

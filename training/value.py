@@ -37,7 +37,7 @@ class Games(NamedTuple):
 
     @classmethod
     def of(cls, recordings: Sequence[Recording]) -> "Games":
-        *turns, verdicts = zip(*recordings, strict=True)
+        *turns, verdicts, _ = zip(*recordings, strict=True)
         inputs, tags, luck = map(np.concatenate, turns)
         return cls(inputs, tags, luck, np.array([*map(len, turns[0])]), np.array(verdicts, np.float32))
 
@@ -58,7 +58,9 @@ class Games(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> "Games":
         stored = safetensors.numpy.load_file(path)
-        return cls(**stored) if "tags" in stored else cls._widened(**stored)
+        games = cls(**stored) if "tags" in stored else cls._widened(**stored)
+        lacking = MAX_TAGS - games.tags.shape[-1]  # A run of version 3 has room for fewer.
+        return games._replace(tags=np.pad(games.tags, [(0, 0)] * 3 + [(0, lacking)])) if lacking else games
 
     @classmethod
     def _widened(cls, inputs: Array, lengths: Array, verdicts: Array) -> "Games":
@@ -70,6 +72,11 @@ class Games(NamedTuple):
         )
         verdicts = np.column_stack([verdicts, verdicts[:, RESULT] == 0])
         return cls(units.reshape(len(units), -1), tags, luck, lengths, verdicts)
+
+
+def add_tags(rows: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
+    """Add each row's amounts at its places."""
+    return rows.scatter_add_(1, tags[:, 0].long(), tags[:, 1].float())
 
 
 class ValueModule(torch.nn.Module):
@@ -104,7 +111,7 @@ class ValueModule(torch.nn.Module):
         units = features.new_zeros((len(features), FEATURE_COUNT + len(self.tags)), dtype=torch.float32)
         units[:, :FEATURE_COUNT] = (features - self.mean) / self.spread
         if self.tags:
-            units[:, FEATURE_COUNT:].scatter_add_(1, tags[:, 0].long(), tags[:, 1].float())
+            add_tags(units[:, FEATURE_COUNT:], tags)
         summaries = self.unit.logits(units).relu() * features[:, _ALIVE, None]
         teams = summaries.view(len(inputs), 2, TEAM_SIZE, -1).sum(2)
         sides = self.head.logits(torch.cat([teams, teams.flip(1)], 2))

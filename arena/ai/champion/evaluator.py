@@ -1,7 +1,7 @@
 """The champion's value network as an evaluation for the search."""
 
 from arena.ai.champion.planning import DRIVER, network_value, new_mind
-from arena.ai.champion.value import ValueNetwork, learn_names, load_value_network
+from arena.ai.champion.value import ValueNetwork, learn_names, load_value_network, start_afresh
 from arena.ai.search.evaluators import CompiledEvaluator
 from arena.engine.battle import Battle
 from arena.engine.state.records import Array
@@ -11,6 +11,7 @@ from arena.jit.kernel import entry
 
 @entry
 def _judge(mind: Array, tables: Array, battle: Array, team: int) -> float:
+    start_afresh(mind[0].judge[0])
     return network_value(mind[0], battle[0], tables[0], team)
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from arena.ai.champion.prior import believe, guess_by, prior_record
 from arena.ai.champion.value import (
     DRAW,
     MARGIN,
@@ -14,6 +15,7 @@ from arena.ai.champion.value import (
     judge_record,
     on_cache_line,
     room_for,
+    start_afresh,
 )
 from arena.ai.search.drivers import context_record, drive
 from arena.ai.search.hand import HAND, new_hand, search
@@ -53,6 +55,7 @@ class Effort(NamedTuple):
 def _mind_record(room: int) -> np.dtype[Any]:
     return context_record(
         judge=(judge_record(room), 1),
+        prior=(prior_record(room), 1),
         margin_worth="f8",
         contempt="f8",  # what a draw costs `team`, and gives the other
         team="i8",
@@ -77,12 +80,19 @@ def new_mind(network: ValueNetwork | None, room: int = 0) -> Array:
     mind["hand"], mind["margin_worth"], mind["contempt"] = new_hand(), _MARGIN_WORTH, _CONTEMPT
     if network:
         mind["has_network"] = True
-        network.equip(mind["judge"][0])
+        network.equip(mind["judge"][0], mind["prior"][0])
     return mind
 
 
 def set_effort(mind: Array, effort: Effort) -> None:
     mind["hand"]["budget"], mind["proposals"], mind["budget"] = effort
+
+
+@kernel
+def guess_afresh(mind: Mind, view: State, tables: Tables, seed: int) -> None:
+    """Turn a copy of a new view into a battle that fits it. `guess_by` then makes more for less."""
+    believe(mind.prior[0], mind.judge[0].survey[0].lookup, view, tables)
+    guess_by(mind.prior[0], view, tables, seed)
 
 
 @kernel
@@ -102,7 +112,12 @@ def _score(mind: Mind, tree: Tree, tables: Tables, place: int) -> float:
     return network_value(mind, mind.battles[0], tables, tree.team)
 
 
-DRIVER = drive(_score)
+@kernel
+def _begin(mind: Mind, tree: Tree, tables: Tables) -> None:
+    start_afresh(mind.judge[0])
+
+
+DRIVER = drive(_score, _begin)
 _open_root, _rate_children = DRIVER.open_root, DRIVER.rate_children
 
 

@@ -1,7 +1,7 @@
 """The champion's best lines, and how each fares in the turns that follow."""
 
-from arena.ai.champion.planning import HAND_LIKENESS, Mind, network_value, plan
-from arena.ai.search.drivers import set_root
+from arena.ai.champion.planning import HAND_LIKENESS, Mind, guess_afresh, network_value, plan
+from arena.ai.champion.prior import guess_by
 from arena.ai.search.rollouts import follow
 from arena.ai.search.tree import ROOT, Tree, copy_line, pick_varied
 from arena.engine.state.records import Array
@@ -26,9 +26,10 @@ def _worth(mind: Mind, tree: Tree, index: int) -> float:
 def find_rivals(
     minds: Array, trees: Array, tables: Array, view: Array, lines: Array, values: Array, seed: int
 ) -> int:
-    """Write varied good lines and their values, and return how many there are."""
+    """Write varied good lines and their values, and return how many there are. `replay` and `roll_out` follow it."""
     mind, tree = minds[0], trees[0]
-    set_root(tree, view, tables[0], seed)
+    tree.pool[ROOT] = view[0]
+    guess_afresh(mind, tree.pool[ROOT], tables[0], seed)
     plan(mind, tree, tables[0])
     count = pick_varied(tree, _LIKENESS if mind.has_network else HAND_LIKENESS, mind.picks[: len(lines)])
     for place in range(count):
@@ -40,8 +41,8 @@ def find_rivals(
 @kernel
 def _play_line(mind: Mind, tree: Tree, tables: Tables, view: Array, line: Array, seed: int) -> None:
     """Into `mind.battles[1]`, on this seed's guess and dice."""
-    set_root(tree, view, tables, seed)
-    mind.battles[1] = tree.pool[ROOT]
+    mind.battles[1] = view[0]
+    guess_by(mind.prior[0], mind.battles[1], tables, seed)
     follow(mind.battles[1], tables, tree.fair_work[0], line, seed)
 
 

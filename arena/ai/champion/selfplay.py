@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from arena.ai.champion.features import take_survey
-from arena.ai.champion.planning import Effort, Mind, new_mind, plan, set_effort
+from arena.ai.champion.planning import Effort, Mind, guess_afresh, new_mind, plan, set_effort
+from arena.ai.champion.prior import CLUES, note_clues, note_hidden
 from arena.ai.champion.survey import FEATURE_COUNT
-from arena.ai.champion.tags import MAX_TAGS
+from arena.ai.champion.tags import TAGS
 from arena.ai.champion.value import VERDICTS, ValueNetwork, judge_battle, learn_names, room_for
 from arena.ai.search.evaluation import Weights
 from arena.ai.search.hand import new_hand
@@ -15,7 +16,6 @@ from arena.ai.search.rollouts import follow, turn_player
 from arena.ai.search.tree import ROOT, Tree, copy_line, this_thread
 from arena.engine.battle import Battle
 from arena.engine.rules.dice import draw, draw_below
-from arena.engine.rules.secrecy import guess
 from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, record
 from arena.engine.state.tables import Tables
@@ -28,8 +28,20 @@ MAX_TURNS = 200
 _PROPOSING, _PROPOSALS = 250, 12
 _REROLLS = 6
 _TURN = record(
-    features=("f4", (UNITS, FEATURE_COUNT)), tags=("f4", (UNITS, 2, MAX_TAGS)), luck=("f4", VERDICTS)
+    features=("f4", (UNITS, FEATURE_COUNT)),
+    tags=(TAGS, UNITS),
+    luck=("f4", VERDICTS),
+    clues=CLUES,
+    hidden=TAGS,
 )
+
+
+class Riddles(NamedTuple):
+    """For the prior, a unit each turn: its figures, and the tags that it has shown and that it hides."""
+
+    figures: Array
+    shown: Array
+    hidden: Array
 
 
 class Recording(NamedTuple):
@@ -39,6 +51,7 @@ class Recording(NamedTuple):
     tags: Array
     luck: Array
     verdict: Array
+    riddles: Riddles
 
 
 @kernel
@@ -52,21 +65,21 @@ def _plan_or_explore(mind: Mind, tree: Tree, tables: Tables) -> None:
         copy_line(tree, tree.best, mind.followed)
 
 
-_take_turn = turn_player(_plan_or_explore, guess)
+_take_turn = turn_player(_plan_or_explore, guess_afresh)
 
 
 @kernel
 def _note_inputs(mind: Mind, tables: Tables, noted: Any) -> None:
-    survey = mind.judge[0].survey[0]
-    take_survey(survey, mind.battles[1], tables)
+    survey, battle = mind.judge[0].survey[0], mind.battles[1]
+    take_survey(survey, battle, tables)
     for index in range(UNITS):
-        features, tags = survey.units[index : index + 1].view(np.float32), survey.tags[index]
+        features = survey.units[index : index + 1].view(np.float32)
         for place in range(FEATURE_COUNT):
             noted.features[index, place] = features[place]
-        is_alive = mind.battles[1].units[index].health > 0
-        for place in range(MAX_TAGS):
-            noted.tags[index, 0, place] = is_alive * tags.places[place]
-            noted.tags[index, 1, place] = is_alive * tags.amounts[place]
+        if battle.units[index].health:
+            noted.tags[index] = survey.tags[index]
+    note_clues(noted.clues, survey.lookup, battle, battle.units[battle.turn % UNITS])
+    note_hidden(noted.hidden, survey.lookup, battle.units[battle.turn % UNITS])
 
 
 @kernel
@@ -125,6 +138,14 @@ class Table:
         noted = noted[
             : _play(self._minds, this_thread.tree, battle.rules.tables, battle.state, noted, seed >> 8)
         ]
-        inputs, tags, luck = (noted[name].astype(np.float16) for name in ("features", "tags", "luck"))
+        inputs = noted["features"].astype(np.float16).reshape(-1, UNITS * FEATURE_COUNT)
         verdict = self._minds[0]["judge"]["verdict"][0, 0].copy()
-        return Recording(inputs.reshape(-1, UNITS * FEATURE_COUNT), tags, luck, verdict)
+        asked = noted[["clues", "hidden"]][noted["hidden"]["count"] > 0]
+        riddles = Riddles(
+            asked["clues"]["figures"].copy(), _pairs(asked["clues"]["tags"]), _pairs(asked["hidden"])
+        )
+        return Recording(inputs, _pairs(noted["tags"]), noted["luck"].astype(np.float16), verdict, riddles)
+
+
+def _pairs(tags: Array) -> Array:
+    return np.stack([tags["places"], tags["amounts"]], -2).astype(np.float16)

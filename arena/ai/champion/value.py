@@ -13,16 +13,16 @@ import numpy as np
 
 from arena.abilities.loading import DATA
 from arena.ai.champion.features import take_survey
+from arena.ai.champion.prior import FIGURES, MAX_LAYERS, MAX_VALUES
 from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES, SURVEY
-from arena.ai.champion.tags import is_tag, lookup
+from arena.ai.champion.tags import MAX_TAGS, TAGS, clear_tags, is_tag, lookup
 from arena.ai.learning.network import (
+    ROWS_AT_ONCE,
     Network,
     add_rows,
     forward,
     load_networks,
-    rectify,
     room_for_values,
-    run_layer,
     save_networks,
 )
 from arena.ai.learning.weights import read_weights, stamped
@@ -32,17 +32,17 @@ from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import HORIZON, NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.errors import DataError
 from arena.files import FilePath
-from arena.jit.kernel import kernel
+from arena.jit.kernel import kernel, unsigned
 
 Judge: TypeAlias = Any
 
 SHIPPED = DATA / "champion.safetensors"
 VERDICTS = 3
 RESULT, MARGIN, DRAW = range(VERDICTS)
-MAX_LAYERS, MAX_WIDTH = 6, 512
-_LEAST_ROOM = 64 * 1024  # parameters
+MAX_WIDTH = 512
+_LEAST_ROOM = 128 * 1024  # parameters
 _LINE = 16  # floats to a cache line. The forward pass is a fifth quicker when its rows start on one.
-_INPUTS = -(-FEATURE_COUNT // _LINE) * _LINE
+_MOST_CHANGES = FEATURE_COUNT + 2 * MAX_TAGS + ROWS_AT_ONCE
 
 
 @functools.cache
@@ -51,6 +51,7 @@ def judge_record(room: int) -> np.dtype[Any]:
     return record(
         parameters=("f4", room),
         teams=("f4", (2, MAX_WIDTH)),
+        sums=("f4", (UNITS, MAX_WIDTH)),  # the first layer's outputs, for the inputs last seen
         values=("f4", room_for_values([2 * MAX_WIDTH] + [MAX_WIDTH] * MAX_LAYERS)),
         verdict=("f8", VERDICTS),
         head_start="i8",
@@ -59,6 +60,10 @@ def judge_record(room: int) -> np.dtype[Any]:
         unit_sizes=("i8", MAX_LAYERS + 1),
         head_sizes=("i8", MAX_LAYERS + 1),
         survey=(SURVEY, 1),
+        last_features=("f4", (UNITS, FEATURE_COUNT)),
+        last_tags=(TAGS, UNITS),
+        places=("i4", _MOST_CHANGES),
+        changes=("f4", _MOST_CHANGES),
     )
 
 
@@ -70,24 +75,37 @@ def on_cache_line(layout: np.dtype[Any], offset: int) -> Array:
 
 
 class ValueNetwork(NamedTuple):
-    """`unit` reads the features, then these tags."""
+    """`unit` reads the features, then these tags. Without a `prior`, hidden builds are guessed as the engine does."""
 
     unit: Network
     head: Network
     tags: tuple[str, ...] = ()
+    prior: Network | None = None
 
     def save(self, path: FilePath, **notes: Any) -> None:
-        save_networks(
-            path, "champion", {"unit": self.unit, "head": self.head}, FEATURE_NAMES + self.tags, **notes
-        )
+        parts = {"unit": self.unit, "head": self.head} | ({"prior": self.prior} if self.prior else {})
+        save_networks(path, "champion", parts, FEATURE_NAMES + self.tags, **notes)
 
-    def equip(self, judge: Array) -> None:
+    def equip(self, judge: Array, prior: Array) -> None:
         start = len(self.unit.parameters)
         judge["parameters"][0, :start], judge["head_start"] = self.unit.parameters, start
         judge["parameters"][0, start : start + len(self.head.parameters)] = self.head.parameters
         for name, network in (("unit", self.unit), ("head", self.head)):
             judge[f"{name}_layers"] = len(network.layers)
             judge[f"{name}_sizes"][0, : len(network.sizes)] = network.sizes
+        judge["sums"][0, :, : self.unit.sizes[1]] = self.unit.layers[0][1]
+        if self.prior:
+            prior["parameters"][0, : len(self.prior.parameters)] = self.prior.parameters
+            prior["layers"], prior["sizes"][0, : len(self.prior.sizes)] = (
+                len(self.prior.layers),
+                self.prior.sizes,
+            )
+
+    @property
+    def size(self) -> int:
+        """The parameters of the value network, or of the prior if that has more."""
+        value = len(self.unit.parameters) + len(self.head.parameters)
+        return max(value, len(self.prior.parameters) if self.prior else 0)
 
 
 def learn_names(judge: Array, tags: tuple[str, ...], rules: Rules) -> None:
@@ -97,21 +115,25 @@ def learn_names(judge: Array, tags: tuple[str, ...], rules: Rules) -> None:
 
 def room_for(*networks: ValueNetwork | None) -> int:
     """It goes up by doubling, since the search is compiled for each."""
-    most = max(len(one.unit.parameters) + len(one.head.parameters) if one else 1 for one in networks)
+    most = max(one.size if one else 1 for one in networks)
     return _LEAST_ROOM << ((most - 1) // _LEAST_ROOM).bit_length()
 
 
 @functools.lru_cache(maxsize=32)
-def _tags_in(path: Path, _modified: int) -> tuple[str, ...]:
-    return tuple(filter(is_tag, read_weights(path, "champion")[1]))
+def _contents(path: Path, _modified: int) -> tuple[tuple[str, ...], bool]:
+    """A file's tags, and whether it has a prior."""
+    tensors, names, _ = read_weights(path, "champion")
+    return tuple(filter(is_tag, names)), "prior.0.weight" in tensors
 
 
 def load_value_network(path: Path | None = None, tags: tuple[str, ...] | None = None) -> ValueNetwork:
-    """The file says how many layers there are, and how wide. It may be given more tags than its own."""
+    """The file says how many layers there are, and how wide. Given more tags than its own, it loses its prior."""
     path = path or SHIPPED
-    tags = _tags_in(*stamped(path)) if tags is None else tags
-    parts = load_networks(path, "champion", FEATURE_NAMES + tags, ("unit", "head"))
-    network = ValueNetwork(parts[0], parts[1], tags)
+    own, has_prior = _contents(*stamped(path))
+    tags = own if tags is None else tags
+    names = ("unit", "head", "prior") if has_prior and tags == own else ("unit", "head")
+    parts = load_networks(path, "champion", FEATURE_NAMES + tags, names)
+    network = ValueNetwork(parts[0], parts[1], tags, *parts[2:])
     unit, head = network.unit.sizes.tolist(), network.head.sizes.tolist()
     if head[0] != 2 * unit[-1] or head[-1] not in (DRAW, VERDICTS):
         raise DataError(
@@ -121,7 +143,16 @@ def load_value_network(path: Path | None = None, tags: tuple[str, ...] | None = 
         raise DataError(
             f"{path}: each part may have {MAX_LAYERS} layers of {MAX_WIDTH}, not {unit} and {head}"
         )
+    if network.prior:
+        _check_prior(network.prior.sizes.tolist(), len(tags), path)
     return network
+
+
+def _check_prior(sizes: list[int], tags: int, path: Path) -> None:
+    if (sizes[0], sizes[-1]) != (FIGURES + tags, tags):
+        raise DataError(f"{path}: the prior must go from {FIGURES + tags} to {tags}, not {sizes}")
+    if len(sizes) > MAX_LAYERS + 1 or room_for_values(sizes) > MAX_VALUES:
+        raise DataError(f"{path}: the prior has too many layers, or too wide ones: {sizes}")
 
 
 @kernel
@@ -172,14 +203,52 @@ def judge_battle(judge: Judge, battle: State, tables: Tables) -> None:
 
 @kernel
 def _summarise(judge: Judge, index: int) -> int:
-    """Run the shared layers on one unit, and return where their outputs start in `judge.values`."""
-    survey, sizes = judge.survey[0], judge.unit_sizes[: judge.unit_layers + 1]
-    features, tags = survey.units[index : index + 1].view(np.float32), survey.tags[index]
-    inputs, values, width = judge.values[_INPUTS - FEATURE_COUNT :], judge.values[_INPUTS:], sizes[1]
+    """Run the shared layers on one unit, and return where their outputs start in `judge.values`.
+
+    Near positions share most inputs, so the first layer takes in only the changes, as in Stockfish's NNUE.
+    """
+    sizes = judge.unit_sizes[: judge.unit_layers + 1]
+    sums, values = judge.sums[index, : sizes[1]], judge.values[:]
+    add_rows(judge.parameters[:], judge.places[:], judge.changes[:], _list_changes(judge, index), sums)
+    for place in range(len(sums)):
+        values[place] = max(np.float32(0), sums[place])
+    return forward(judge.parameters[(sizes[0] + 1) * sizes[1] :], sizes[1:], values)
+
+
+@kernel
+def _list_changes(judge: Judge, index: int) -> int:
+    """Fill `judge.places` and `judge.changes` with how a unit's inputs differ from the last, and count them."""
+    survey, listed = judge.survey[0], 0
+    features, last = survey.units[index : index + 1].view(np.float32), judge.last_features[index]
     for place in range(FEATURE_COUNT):
-        inputs[place] = features[place]
-    first = judge.parameters[: (sizes[0] + 1) * width]
-    run_layer(first, inputs, FEATURE_COUNT, width)
-    add_rows(first[FEATURE_COUNT * width :], tags.places, tags.amounts, tags.count, values[:width])
-    rectify(values[:width])
-    return _INPUTS + forward(judge.parameters[len(first) :], sizes[1:], values)
+        listed = _list(judge, listed, place, features[place] - last[place])
+        last[place] = features[place]
+    tags, old = survey.tags[index], judge.last_tags[index]
+    for at in range(max(tags.count, old.count)):
+        if tags.places[at] != old.places[at] or tags.amounts[at] != old.amounts[at]:
+            listed = _list(judge, listed, FEATURE_COUNT + old.places[at], -old.amounts[at])
+            listed = _list(judge, listed, FEATURE_COUNT + tags.places[at], tags.amounts[at])
+    judge.last_tags[index] = tags
+    for spare in range(listed, listed + ROWS_AT_ONCE):
+        judge.places[spare] = judge.changes[spare] = 0
+    return listed
+
+
+@kernel
+def _list(judge: Judge, listed: int, place: int, change: float) -> int:
+    """A change of 0 is written but not counted, since a branch would often be mispredicted."""
+    judge.places[unsigned(listed)], judge.changes[unsigned(listed)] = place, change
+    return listed + (change != 0)
+
+
+@kernel
+def start_afresh(judge: Judge) -> None:
+    """Forget the last inputs, so that no rounding error is carried from one search into the next."""
+    width = judge.unit_sizes[1]
+    biases = judge.parameters[judge.unit_sizes[0] * width :]
+    for index in range(UNITS):
+        clear_tags(judge.last_tags[index])
+        for place in range(FEATURE_COUNT):
+            judge.last_features[index, place] = 0
+        for place in range(width):
+            judge.sums[index, place] = biases[place]

@@ -18,7 +18,6 @@ from arena.engine.playouts import MAX_TURNS
 from arena.engine.rules.dice import draw, draw_below
 from arena.engine.rules.legality import can_act
 from arena.engine.rules.play import play
-from arena.engine.rules.secrecy import guess
 from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, State, record
 from arena.engine.state.tables import Tables
@@ -36,7 +35,7 @@ _LESSON = record(
     count="i4",
 )
 
-_take_turn_as_tree = turn_player(search, guess)
+_take_turn_as_tree = turn_player(search)
 
 
 class Lessons(NamedTuple):

@@ -96,7 +96,7 @@ def drive(evaluate: Compiled, begin: Compiled = nothing, order: Compiled = nothi
             if not expand(tree, tables):
                 return
 
-    take_turn = turn_player(search, guess)
+    take_turn = turn_player(search)
 
     @long_entry
     def decide(context: Array, tree: Array, tables: Array, state: Array, seed: int) -> int:

@@ -7,11 +7,11 @@ from arena.ai.search.tree import ROOT, Tree, copy_line
 from arena.engine.rules.dice import seed_dice
 from arena.engine.rules.legality import ALLOWED, can_act, refusal
 from arena.engine.rules.play import play
-from arena.engine.rules.secrecy import conceal
+from arena.engine.rules.secrecy import conceal, guess
 from arena.engine.state.lookups import unit_to_act
 from arena.engine.state.records import Array, State
 from arena.engine.state.tables import Tables
-from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, ONGOING
+from arena.engine.state.vocabulary import AIMS, END_TURN, MOVE_VERB, NONE, ONGOING, TEAM_SIZE
 from arena.engine.state.work import BUMPED, DIED, DODGED, MISSED, Work
 from arena.jit.kernel import kernel
 
@@ -48,8 +48,13 @@ def _is_surprise(work: Work) -> bool:
     return False
 
 
-def turn_player(plan: Callable[..., None], determinize: Callable[..., None]) -> Callable[..., None]:
-    """`plan` is a hook that leaves its choice in `tree.best`, and `determinize` is called as `guess` is."""
+@kernel
+def _guess(context: Any, view: State, tables: Tables, seed: int) -> None:
+    guess(view, tables, view.active // TEAM_SIZE, seed)
+
+
+def turn_player(plan: Callable[..., None], determinize: Callable[..., None] = _guess) -> Callable[..., None]:
+    """`plan` is a hook that leaves its choice in `tree.best`, and `determinize` one that makes a view a battle."""
 
     @kernel
     def take_turn(context: Any, tree: Tree, tables: Tables, battle: State, seed: int) -> None:
@@ -60,7 +65,7 @@ def turn_player(plan: Callable[..., None], determinize: Callable[..., None]) -> 
             if can_act(unit_to_act(battle)):
                 tree.pool[ROOT] = battle
                 conceal(tree.pool[ROOT], team)
-                determinize(tree.pool[ROOT], tables, team, seed + turn)
+                determinize(context, tree.pool[ROOT], tables, seed + turn)
                 plan(context, tree, tables)
                 copy_line(tree, tree.best, tree.line)
             for code in tree.line:

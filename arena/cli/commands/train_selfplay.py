@@ -23,6 +23,10 @@ def selfplay(
         int, typer.Option(min=100, max=100_000, help="Games to learn from, a generation.")
     ] = 4000,
     trial_games: Annotated[int, typer.Option(min=4, max=10_000, help="Games against the incumbent.")] = 400,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="WEIGHTS", help='Begin from this file, or from "shipped". [default: nothing]'),
+    ] = None,
     data: options.Data = None,
     ruleset: Annotated[
         str | None, typer.Option(help="arena, classic or a ruleset file. [default: the run's own, or both]")
@@ -38,15 +42,17 @@ def selfplay(
     workers: options.Workers = None,
     cluster: options.Cluster = None,
 ) -> None:
-    """Train the champion's value network from nothing, by playing itself."""
+    """Train the champion's networks by playing itself."""
+    from arena.ai.champion.value import SHIPPED
     from arena.content.rules import load_rules
     from arena.training import selfplay
 
     rules = load_rules(data, ruleset=ruleset or "arena") if data or ruleset else None
+    first = SHIPPED if start == "shipped" else Path(start) if start else None
     deadline = time.monotonic() + 60 * minutes
     with options.progress_bar("Games", None) as advance:
         run = selfplay.Run(
-            folder, games, trial_games, seed, device, workers, cluster, advance, rules, teams, map
+            folder, games, trial_games, seed, device, workers, cluster, advance, rules, teams, map, first
         )
         series = run.generations()
         while len(run.progress.generations) < generations if generations else time.monotonic() < deadline:
