@@ -21,6 +21,8 @@ from arena.engine.state.records import Array
 from arena.errors import DataError
 from arena.outputs import write_output
 
+from .optimiser import AdamW
+
 if TYPE_CHECKING:
     Loss = Callable[[torch.Tensor], torch.Tensor]
     # From rows to the same in parts, each numbered as the loss wants for as long as it is the latest.
@@ -115,9 +117,8 @@ def fit(
     """
     device = next(module.parameters()).device
     training, validation = (torch.from_numpy(rows).to(device) for rows in split)
-    optimiser = torch.optim.AdamW(
-        module.parameters(), schedule.rate, weight_decay=schedule.weight_decay, fused=True
-    )
+    optimiser = AdamW(module.parameters(), schedule.weight_decay)
+    module.zero_grad()
     best = {name: values.clone() for name, values in module.state_dict().items()}
     history = state.restore(module, optimiser, best) if state else []
     batch_size = min(schedule.batch_size, max(2, len(training) // _MIN_BATCHES))
@@ -132,11 +133,9 @@ def fit(
             with seeded(schedule.seed, "dropout", len(history)):
                 for step, rows in enumerate(_batches(training, batch_size, shuffler, pages)):
                     share = min((step + 1) / _WARM_UP, 1 - step / steps) if anneal else 1
-                    optimiser.param_groups[0]["lr"] = rate * share
-                    optimiser.zero_grad()
                     error = loss(rows)
                     error.backward()
-                    optimiser.step()
+                    optimiser.step(rate * share)
                     total += error.detach() * len(rows)
             module.eval()
             training_loss = (
@@ -208,14 +207,18 @@ class SavedState:
     _saved_at: float = dataclasses.field(default=0.0, repr=False)
 
     def save(
-        self, module: torch.nn.Module, optimiser: Any, best: dict[str, Any], history: list[Epoch], force: bool
+        self,
+        module: torch.nn.Module,
+        optimiser: AdamW,
+        best: dict[str, Any],
+        history: list[Epoch],
+        force: bool,
     ) -> None:
         if not force and time.monotonic() - self._saved_at < 1:
             return
         tensors = {f"best.{name}": values for name, values in best.items()}
         tensors |= {f"now.{name}": values for name, values in module.state_dict().items()}
-        for index, moments in optimiser.state_dict()["state"].items():
-            tensors |= {f"adam.{index}.{name}": values for name, values in moments.items()}
+        tensors |= {f"adam.{name}": values for name, values in optimiser.moments.items()}
         header = {"version": STATE_VERSION, "run": self.run, "history": history}
         # Safetensors refuses tied weights and strided ones.
         tensors = {
@@ -224,7 +227,7 @@ class SavedState:
         write_output(self.path, safetensors.torch.save(tensors, {"arena": json.dumps(header)}))
         self._saved_at = time.monotonic()
 
-    def restore(self, module: torch.nn.Module, optimiser: Any, best: dict[str, Any]) -> list[Epoch]:
+    def restore(self, module: torch.nn.Module, optimiser: AdamW, best: dict[str, Any]) -> list[Epoch]:
         if not self.resume:
             return []
         try:
@@ -243,10 +246,6 @@ class SavedState:
             )
         module.load_state_dict({name: tensors[f"now.{name}"] for name in best})
         best.update({name: tensors[f"best.{name}"] for name in best})
-        moments = {
-            index: {name: tensors[f"adam.{index}.{name}"] for name in ("step", "exp_avg", "exp_avg_sq")}
-            for index in range(len(optimiser.param_groups[0]["params"]))
-            if f"adam.{index}.step" in tensors
-        }
-        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        for name, values in optimiser.moments.items():
+            values.copy_(tensors.get(f"adam.{name}", values))
         return [Epoch(*epoch) for epoch in header["history"]]

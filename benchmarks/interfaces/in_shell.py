@@ -12,7 +12,6 @@ from tests.browser import rig
 
 COMMANDS = {
     "abilities": "abilities --data {given.mod}",
-    "teams": "teams {team}",
     "maps": "map caves --seed {seed}",
     "replay": "replay {given.replay}",
     "backup": "backup copy.db --database {given.database[0]}",
@@ -31,8 +30,6 @@ COMMANDS = {
     "evolve": "train fsm --generations {size} --games 0 --seed {seed}",
     "tune": "train tactician --games {size} --seed {seed}",
 }
-# These take one team or map a command, so ten times the job is ten commands.
-_ONE_AT_A_TIME = ("teams", "maps")
 
 
 def run(given: Inputs, *words: object) -> Reading:
@@ -46,12 +43,11 @@ def run(given: Inputs, *words: object) -> Reading:
 def _templated(feature: str) -> Callable[[Inputs], Reading]:
     def measured(given: Inputs) -> Reading:
         size, readings = given.size(feature), []
-        for number in range(size if feature in _ONE_AT_A_TIME else 1):
+        for number in range(size if feature == "maps" else 1):  # a command makes one map
             values = {
                 "size": size,
                 "seed": given.seed + number,
                 "bot": OUTSIDE_BOT,
-                "team": given.teams[number],
             }
             readings.append(
                 run(given, *(word.format(given=given, **values) for word in COMMANDS[feature].split()))
@@ -83,8 +79,21 @@ def explain(given: Inputs) -> Reading:
     return run(given, "explain", "tree", file)
 
 
+def teams(given: Inputs) -> Reading:
+    return run(given, "teams", *given.teams)
+
+
+def league(given: Inputs) -> Reading:
+    folder, out = given.new_class(), given.fresh("league")
+    words = ("tournament", folder, "--out", out, "--games", 2, "--seed", given.seed, "--teams", "random")
+    run(given, *words)
+    given.resubmit(folder)
+    return run(given, *words)
+
+
 def measure(given: Inputs, features: list[str]) -> Iterator[tuple[str, Reading]]:
-    cases = {name: _templated(name) for name in COMMANDS} | {"play": play, "explain": explain}
+    cases = {name: _templated(name) for name in COMMANDS}
+    cases |= {case.__name__: case for case in (play, explain, teams, league)}
     for feature in features:
         if feature in cases:
             yield feature, cases[feature](given)

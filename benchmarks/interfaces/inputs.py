@@ -41,6 +41,7 @@ class Feature(NamedTuple):
 FEATURES = {
     "start": Feature(1000, "Start, with {} matches stored"),
     "play": Feature(1, "Play {} battle against a bot"),
+    "hosted": Feature(1, "The same against a hosted bot"),
     "abilities": Feature(20, "Load and describe a mod of {} abilities"),
     "teams": Feature(5, "Check {} teams"),
     "maps": Feature(2, "Make and survey {} maps"),
@@ -51,6 +52,7 @@ FEATURES = {
     "backup": Feature(1000, "Back up {} matches"),
     "match": Feature(100, "A match of {} games"),
     "tournament": Feature(10, "A tournament of 4 bots, one isolated, at {} games a pair"),
+    "league": Feature(3, "A league's next round, with one of {} isolated bots replaced"),
     "balance": Feature(200, "A balance study of {} battles"),
     "mistakes": Feature(4, "Find `mlp`'s mistakes in {} games"),
     "batch": Feature(256, "300 steps of a batch of {}"),
@@ -89,6 +91,17 @@ class Inputs:
         target = self.fresh(file.name)
         target.write_bytes(file.read_bytes())
         return target
+
+    def new_class(self) -> Path:
+        """A folder of submissions."""
+        folder = self.fresh()
+        for number in range(self.size("league")):
+            (folder / f"student_{number}.py").write_bytes(Path(OUTSIDE_BOT).read_bytes())
+        return folder
+
+    def resubmit(self, folder: Path) -> None:
+        with (folder / "student_0.py").open("a") as file:
+            file.write("\nVERSION = 2\n")
 
     @cached_property
     def mod(self) -> Path:

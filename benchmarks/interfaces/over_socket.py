@@ -4,11 +4,12 @@ import asyncio
 import json
 import urllib.request
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from typing import Any
 
 import arena
 from arena.client import Client
-from benchmarks.interfaces.inputs import Inputs
+from benchmarks.interfaces.inputs import OUTSIDE_BOT, Inputs
 from benchmarks.interfaces.sites import idle_site
 from benchmarks.interfaces.stopwatch import Reading, timed
 from tests.browser import rig
@@ -35,10 +36,10 @@ def cases(given: Inputs, url: str) -> dict[str, Callable[[], object]]:
     replay, teams = given.replay.read_bytes(), [json.loads(file.read_bytes()) for file in given.teams]
     last_step = len(json.loads(replay)["actions"]) - 1
 
-    async def play(client: Client) -> None:
+    async def play(opponent: str, client: Client) -> None:
         for _ in range(given.size("play")):
             await client.play(
-                arena.make_agent("greedy"), await client.find_match("match:bot", {"agent": "random"})
+                arena.make_agent("greedy"), await client.find_match("match:bot", {"agent": opponent})
             )
 
     async def save_teams(client: Client) -> None:
@@ -50,7 +51,8 @@ def cases(given: Inputs, url: str) -> dict[str, Callable[[], object]]:
             await client.call(event)
 
     return {
-        "play": lambda: session(url, None, play),
+        "play": lambda: session(url, None, partial(play, "random")),
+        "hosted": lambda: session(url, None, partial(play, "mine")),
         "teams": lambda: session(url, None, save_teams),
         "records": lambda: session(url, given.database[1], read_records),
         "replay": lambda: fetch(f"{url}/study/frames", replay),
@@ -78,7 +80,7 @@ def measure(given: Inputs, features: list[str]) -> Iterator[tuple[str, Reading]]
     if "abilities" in features:
         with idle_site(given, "--rules", given.mod) as site:
             yield "abilities", timed(lambda: fetch(f"{site.url}/catalogue.json"), site.process.pid)
-    with idle_site(given) as site:
+    with idle_site(given, "--bot", f"mine={OUTSIDE_BOT}") as site:
         for feature, work in cases(given, site.url).items():
             if feature in features:
                 yield feature, timed(work, site.process.pid)

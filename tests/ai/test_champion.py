@@ -9,11 +9,13 @@ from arena.training.value import ValueModule
 import arena
 from arena.ai.champion.analyst import Analyst
 from arena.ai.champion.evaluator import NetworkValue
+from arena.ai.champion.planning import network_value
 from arena.ai.champion.selfplay import Table
 from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES
 from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
 from arena.ai.learning.network import Network
 from arena.ai.search.evaluation import Weights
+from arena.jit.kernel import entry
 from arena.league.match import play_battle, play_match
 from arena.league.replay import Replay
 from arena.league.review import review
@@ -139,6 +141,26 @@ def test_tags_go_by_name_and_not_by_the_order_of_the_data():
     assert judge.value(reordered, 0) == pytest.approx(judge.value(battle, 0), abs=1e-5)
     network = load_value_network()
     assert NetworkValue(network._replace(tags=network.tags[::-1])).value(battle, 0) != judge.value(battle, 0)
+
+
+def test_a_line_is_worth_the_same_whatever_was_searched_before():
+    first, *others = views(9)
+    fresh, used = arena.make_agent(QUICK), arena.make_agent(QUICK)
+    for view in others:
+        used.best_lines(view)
+    assert used.best_lines(first) == fresh.best_lines(first)
+
+
+@entry
+def judge_on(mind, tables, battle):
+    return network_value(mind[0], battle[0], tables[0], 0)
+
+
+def test_taking_in_only_the_changes_gives_the_value_of_starting_afresh():
+    running, fresh = NetworkValue(), NetworkValue()
+    for battle, _ in fighting_positions(2, "random"):
+        value = judge_on(running.context, running.tables_of(battle.rules), battle.state)
+        assert value == pytest.approx(fresh.value(battle, 0), abs=1e-4)
 
 
 def test_luck_averages_nothing_and_explains_part_of_a_turns_swing():

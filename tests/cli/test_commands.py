@@ -13,6 +13,10 @@ def test_a_preset_can_be_written_out_edited_and_checked(tmp_path, run_arena):
     team = run_arena("teams", "coven")
     (tmp_path / "mine.json").write_text(team)
     assert run_arena("teams", "mine.json") == team
+    assert [line.split()[0] for line in run_arena("teams", "mine.json", "omen").splitlines()] == [
+        "mine.json",
+        "omen",
+    ]
     (tmp_path / "mine.json").write_text(team.replace('"rank": 3', '"rank": 9', 1))
     assert "mine.json: units[" in run_arena("teams", "mine.json", fails=True)
 

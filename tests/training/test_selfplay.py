@@ -1,17 +1,24 @@
 import itertools
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from arena.training.optimiser import AdamW
+from arena.training.prior import learn_prior
 
 import arena
 from arena.ai.champion.analyst import Analyst
 from arena.ai.champion.selfplay import Table
 from arena.ai.champion.survey import FEATURE_COUNT
-from arena.ai.champion.value import load_value_network
+from arena.ai.champion.tags import tag_names
+from arena.ai.champion.value import SHIPPED, load_value_network
 from arena.ai.search.evaluation import Weights
 from arena.training import selfplay, sparring, value
+from tests.ai.test_prior import share_guessed
+
+OLD = Path(__file__).parents[1] / "stored/champion-v1-tags.safetensors"
 
 
 def run(folder, generations, **settings):
@@ -109,3 +116,37 @@ def test_progress_edited_into_nonsense_is_refused(tmp_path, damage, cause):
 def test_one_generation_beats_the_hand_written_evaluation(tmp_path, run_arena):
     assert "; promoted" in run_arena("train", "selfplay", "run", "--generations", 1, "--games", 3000)
     assert "wins" in run_arena("match", "champion:weights=run/best.safetensors", "random", "--games", 2)
+
+
+def test_a_run_can_start_from_given_weights_and_learns_a_prior_for_them(tmp_path):
+    start = load_value_network(OLD)
+    one = run(tmp_path, 2, start=OLD)
+    first, second = (load_value_network(tmp_path / f"generation-{number}.safetensors") for number in (1, 2))
+    assert [generation.games for generation in one.progress.generations] == [0, 100]
+    assert np.array_equal(first.head.parameters, start.head.parameters) and first.prior is None
+    assert second.tags[: len(start.tags)] == start.tags and second.prior.sizes[-1] == len(second.tags)
+    assert len(selfplay.Run(tmp_path, start=OLD).progress.generations) == 2
+    with pytest.raises(arena.DataError, match="had another start"):
+        selfplay.Run(tmp_path, start=SHIPPED)
+
+
+def test_the_prior_learns_what_a_team_carries():
+    rules, hand = arena.load_rules(), Weights()
+    tags = tag_names(rules)
+    table = Table(hand, hand, tags)
+    riddles = [table.play(arena.new_battle(seed, "coven"), 0, seed, 0.0).riddles for seed in range(40)]
+    prior = learn_prior(None, tags, riddles * 50, 0)
+    network = value.new_network(tags, 0)
+    battle = arena.new_battle(99, "coven")
+    assert share_guessed(network._replace(prior=prior), battle) > 0.9 > 0.7 > share_guessed(network, battle)
+
+
+def test_the_optimiser_equals_pytorchs_own():
+    ours, theirs = (torch.nn.Parameter(torch.linspace(-1, 1, 5)) for _ in range(2))
+    optimiser, own = AdamW([ours, torch.zeros(2)], 0.1), torch.optim.AdamW([theirs], 0.02, weight_decay=0.1)
+    for _ in range(3):
+        (ours.exp().sum() + theirs.exp().sum()).backward()
+        optimiser.step(0.02)
+        own.step()
+        own.zero_grad()
+    assert torch.allclose(ours, theirs) and ours.grad is None

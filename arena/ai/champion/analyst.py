@@ -39,7 +39,7 @@ class Analyst:
 
     def advice(self, view: View) -> Action:
         """The first action of the line with the best chances."""
-        return view.rules.actions[self._plan(self._guessed(view))[0]]
+        return view.rules.actions[self._plan(self.determinize(view))[0]]
 
     def outlook(self, view: View, action: Action) -> float:
         """The chances if this action is played, and the rest of the turn is played well."""
@@ -51,13 +51,14 @@ class Analyst:
         )
 
     def _after(self, view: View, action: Action, roll: float) -> float:
-        battle = self._guessed(view)
+        battle = self.determinize(view)
         battle.play(action, roll)
         if battle.result or battle.turn != view.turn:
             return self.chances(battle, view.team_to_act)
         return (1 + self._plan(battle)[1]) / 2
 
-    def _guessed(self, view: View) -> Battle:
+    def determinize(self, view: View) -> Battle:
+        """A battle that fits a view of the team to act, by the network's prior."""
         battle = Battle(view.memory, view.rules)
         _guess(battle.state, self._judge.tables_of(view.rules), self._judge.context)
         return battle

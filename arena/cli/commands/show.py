@@ -49,23 +49,26 @@ def abilities(
 
 @app.command()
 def teams(
-    team: Annotated[
-        str | None, typer.Argument(help="A preset to print as a file, or a file to check.")
+    given: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TEAM]...", help="A preset to print as a file, or files to check."),
     ] = None,
     data: options.Data = None,
     ruleset: options.Ruleset = "arena",
 ) -> None:
-    """List the preset teams, or print one team."""
+    """List the preset teams, print one team, or check several."""
     from arena.content.rules import load_rules
     from arena.content.setups import resolve_teams
 
     rules = load_rules(data, ruleset=ruleset)
-    chosen = resolve_teams(team, rules)[0]
-    if isinstance(chosen, dict):
-        print(json.dumps(chosen, indent=2))
+    chosen = {name: team for name in given or () if isinstance(team := resolve_teams(name, rules)[0], dict)}
+    if len(given or ()) == len(chosen) == 1:
+        print(json.dumps(*chosen.values(), indent=2))
         return
-    for name, preset in rules.presets.items():
-        print(f"{name:<12}{', '.join(unit['role'] for unit in preset['units']):<32}{preset['summary']}")
+    width = max([12, *(len(name) + 2 for name in chosen)])
+    for name, team in (chosen or rules.presets).items():
+        roles = ", ".join(unit["role"] for unit in team["units"])
+        print(f"{name:<{width}}{roles:<32}{team.get('summary', '')}".rstrip())
 
 
 @app.command()
