@@ -83,6 +83,10 @@ def test_the_champions_weights_keep_their_tags():
     assert network.tags == ("role:slayer", "spent:fireball", "under:made_in_hell", "lasting:made_in_hell")
 
 
+def test_the_champions_weights_keep_their_prior():
+    assert load_value_network(STORED / "champion-v1-prior.safetensors").prior.sizes.tolist() == [11, 4, 6]
+
+
 def test_a_self_play_run_of_version_1_opens(tmp_path):
     run = selfplay.Run(shutil.copytree(STORED / "selfplay-v1", tmp_path / "run"))
     games = value.Games.load(run.folder / "games-1.safetensors")
@@ -106,6 +110,13 @@ def test_a_self_play_run_of_version_3_opens(tmp_path):
     run = selfplay.Run(shutil.copytree(STORED / "selfplay-v3", tmp_path / "run"))
     games = value.Games.load(run.folder / "games-1.safetensors")
     assert [arena.rules_from_json(one).ruleset for one in run.progress.rulesets] == ["arena", "classic"]
+    assert value.learn(value.ValueModule(load_value_network()), games, 1e-3, 1.0, 0) > 0
+
+
+def test_a_self_play_run_of_version_4_opens(tmp_path):
+    run = selfplay.Run(shutil.copytree(STORED / "selfplay-v4", tmp_path / "run"))
+    games = value.Games.load(run.folder / "games-1.safetensors")
+    assert [one.games for one in run.progress.generations] == [0]
     assert value.learn(value.ValueModule(load_value_network()), games, 1e-3, 1.0, 0) > 0
 
 

@@ -15,9 +15,10 @@ from .value import Games, ValueModule, learn, new_network
 import numpy as np
 from pydantic import Field, model_validator
 
+from arena.ai.champion.judge import RESULT
 from arena.ai.champion.selfplay import Player, Recording, Riddles
 from arena.ai.champion.tags import tag_names
-from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
+from arena.ai.champion.value import ValueNetwork, load_value_network
 from arena.ai.search.evaluation import Weights
 from arena.checking import Model, check
 from arena.content.maps import MapChoice, resolve_map

@@ -11,10 +11,11 @@ import numpy as np
 import safetensors.numpy
 import torch
 
+from arena.ai.champion.judge import DRAW, MARGIN, RESULT, VERDICTS
 from arena.ai.champion.selfplay import Recording
 from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES
 from arena.ai.champion.tags import MAX_TAGS
-from arena.ai.champion.value import DRAW, MARGIN, RESULT, VERDICTS, ValueNetwork
+from arena.ai.champion.value import ValueNetwork
 from arena.ai.learning.network import Network
 from arena.ai.mlp.perceptron import Perceptron
 from arena.engine.state.records import Array
@@ -80,7 +81,7 @@ def add_tags(rows: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
 
 
 class ValueModule(torch.nn.Module):
-    """`arena.ai.champion.value.judge_battle`, in PyTorch."""
+    """`arena.ai.champion.judge.judge_battle`, in PyTorch."""
 
     mean: torch.Tensor
     spread: torch.Tensor

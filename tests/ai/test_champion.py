@@ -9,10 +9,11 @@ from arena.training.value import ValueModule
 import arena
 from arena.ai.champion.analyst import Analyst
 from arena.ai.champion.evaluator import NetworkValue
+from arena.ai.champion.judge import RESULT
 from arena.ai.champion.planning import network_value
 from arena.ai.champion.selfplay import Table
 from arena.ai.champion.survey import FEATURE_COUNT, FEATURE_NAMES
-from arena.ai.champion.value import RESULT, ValueNetwork, load_value_network
+from arena.ai.champion.value import ValueNetwork, load_value_network
 from arena.ai.learning.network import Network
 from arena.ai.search.evaluation import Weights
 from arena.jit.kernel import entry

@@ -1,7 +1,8 @@
 """The champion's value network as an evaluation for the search."""
 
+from arena.ai.champion.judge import start_afresh
 from arena.ai.champion.planning import DRIVER, network_value, new_mind
-from arena.ai.champion.value import ValueNetwork, learn_names, load_value_network, start_afresh
+from arena.ai.champion.value import ValueNetwork, learn_names, load_value_network
 from arena.ai.search.evaluators import CompiledEvaluator
 from arena.engine.battle import Battle
 from arena.engine.state.records import Array

@@ -5,18 +5,17 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from arena.ai.champion.prior import believe, guess_by, prior_record
-from arena.ai.champion.value import (
+from arena.ai.champion.judge import (
     DRAW,
     MARGIN,
     RESULT,
-    ValueNetwork,
     judge_battle,
     judge_record,
     on_cache_line,
-    room_for,
     start_afresh,
 )
+from arena.ai.champion.prior import believe, guess_by, prior_record
+from arena.ai.champion.value import ValueNetwork, room_for
 from arena.ai.search.drivers import context_record, drive
 from arena.ai.search.hand import HAND, new_hand, search
 from arena.ai.search.tree import (

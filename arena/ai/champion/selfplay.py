@@ -5,11 +5,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from arena.ai.champion.features import take_survey
+from arena.ai.champion.judge import VERDICTS, judge_battle
 from arena.ai.champion.planning import Effort, Mind, guess_afresh, new_mind, plan, set_effort
 from arena.ai.champion.prior import CLUES, note_clues, note_hidden
 from arena.ai.champion.survey import FEATURE_COUNT
 from arena.ai.champion.tags import TAGS
-from arena.ai.champion.value import VERDICTS, ValueNetwork, judge_battle, learn_names, room_for
+from arena.ai.champion.value import ValueNetwork, learn_names, room_for
 from arena.ai.search.evaluation import Weights
 from arena.ai.search.hand import new_hand
 from arena.ai.search.rollouts import follow, turn_player
