@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import psutil
@@ -22,7 +23,8 @@ async def _visit(url: str) -> None:
 def idle_site(given: Inputs, *options: object) -> Iterator[rig.Site]:
     """`arena serve` on a copy of the stored matches, once it has loaded its bots."""
     with rig.running(given.fresh(), "serve", "--database", given.copy(given.database[0]), *options) as site:
-        asyncio.run(_visit(site.url))
+        with ThreadPoolExecutor(1) as aside:  # Playwright keeps a loop running in this thread
+            aside.submit(asyncio.run, _visit(site.url)).result()
         process, before = psutil.Process(site.process.pid), -1.0
         while (
             used := sum(sum(one.cpu_times()[:4]) for one in (process, *process.children(True)))
