@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select, update
+from sqlalchemy import Connection, Row, bindparam, exists, func, select, update
 
 import arena
 from arena.server import ratings
@@ -71,26 +71,30 @@ def _to_blame(played: list[Move]) -> set[int]:
     return {team for team in absent or {played[-1].team} if team is not None}
 
 
-def _meetings(db: Connection, both: Sequence[Row[Any]]) -> int:
-    """Recent rated matches between these two people."""
-    if any(seat.user_id is None for seat in both):
+def _meetings(db: Connection, people: Sequence[accounts.User]) -> int:
+    """Recent rated matches between two people, found among those of whoever has played fewer."""
+    if len(people) < 2:
         return 0
+    newer, older = sorted(people, key=lambda user: user.wins + user.draws + user.losses)
     other = seats.alias()
-    pairs = seats.join(other, other.c.match_id == seats.c.match_id).join(
-        matches, matches.c.id == seats.c.match_id
+    met = exists().where(
+        other.c.match_id == seats.c.match_id, other.c.team == 1 - seats.c.team, other.c.user_id == older.id
     )
-    theirs = (seats.c.user_id == both[0].user_id, other.c.user_id == both[1].user_id)
     counts = (seats.c.rating_change.is_not(None), matches.c.ended_at > time.time() - ratings.MEMORY_SECONDS)
-    return db.execute(select(func.count()).select_from(pairs).where(*theirs, *counts)).scalar_one()
+    played = seats.join(matches, matches.c.id == seats.c.match_id)
+    query = select(func.count()).select_from(played).where(seats.c.user_id == newer.id, met, *counts)
+    return db.execute(query).scalar_one()
 
 
 def _rate(db: Connection, both: Sequence[Row[Any]], winner: int | None) -> None:
     # A user has one live seat, so the rating they sat down with is still theirs.
     before = [Rating(seat.mu, seat.sigma) for seat in both]
-    for seat, after in zip(both, ratings.after_match(before, winner, _meetings(db, both)), strict=True):
+    people = {seat.user_id: accounts.get(db, seat.user_id) for seat in both if seat.user_id is not None}
+    afters = ratings.after_match(before, winner, _meetings(db, [*people.values()]))
+    for seat, after in zip(both, afters, strict=True):
         if seat.user_id is not None:
             tally = "draws" if winner is None else "wins" if winner == seat.team else "losses"
-            count = getattr(accounts.get(db, seat.user_id), tally) + 1
+            count = getattr(people[seat.user_id], tally) + 1
             db.execute(_CHANGE_USER, after._asdict() | {"user": seat.user_id, tally: count})
             change = round(after.mu) - round(seat.mu)
             db.execute(_CHANGE_SEAT, {"match": seat.match_id, "side": seat.team, "rating_change": change})
