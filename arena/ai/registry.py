@@ -89,7 +89,7 @@ LEVELS = (
     Level("easy", "greedy", {}, 0),
     Level("normal", "tree", {"nodes": 100}, 230),
     Level("hard", "tactician", {}, 410),
-    Level("champion", "champion", {}, 675),
+    Level("champion", "champion", {}, 865),
 )
 
 
