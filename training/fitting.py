@@ -95,7 +95,7 @@ def _batches(
 @torch.no_grad()
 def mean_loss(loss: "Loss", rows: torch.Tensor, pages: "Pages | None" = None) -> float:
     """In float32, as the network will play."""
-    with _precision("highest"):
+    with precision("highest"):
         batches = (batch for page in (pages or _one_page)(rows) for batch in page.split(8192))
         return sum(loss(batch).item() * len(batch) for batch in batches) / len(rows)
 
@@ -162,7 +162,7 @@ def _tuned_for(batch_size: int) -> Iterator[None]:
     # Adam's averages for idle inputs decay into denormal numbers, which a CPU handles a hundred times slower.
     torch.set_flush_denormal(True)
     try:
-        with _precision("medium"):  # bfloat16 products, on hardware that has them
+        with precision("medium"):
             yield
     finally:
         torch.set_flush_denormal(False)
@@ -170,7 +170,8 @@ def _tuned_for(batch_size: int) -> Iterator[None]:
 
 
 @contextmanager
-def _precision(name: str) -> Iterator[None]:
+def precision(name: str) -> Iterator[None]:
+    """Of matrix products. "medium" is bfloat16, on hardware that has it."""
     before = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision(name)
     try:

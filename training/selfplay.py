@@ -135,6 +135,7 @@ class Run:
             )
         self._choose_battles()
         self._choose_tags()
+        self._check_start()
         self._device = pick_device(self.device)
         write_whole(self._file, self.progress.model_dump_json())
 
@@ -158,8 +159,11 @@ class Run:
         first = self._weights_file(1) if self.progress.generations else self.start
         known = load_value_network(first).tags if first and (first.exists() or self.start) else ()
         self._tags = tuple(dict.fromkeys(known + tag_names(*map(rules_from_text, self._rules_texts))))
+
+    def _check_start(self) -> None:
         if self.start and self.progress.generations:
-            given, own = (load_value_network(file).head.parameters for file in (self.start, first))
+            files = (self.start, self._weights_file(1))
+            given, own = (load_value_network(file).head.parameters for file in files)
             if not np.array_equal(given, own):
                 raise DataError(
                     f"{self.folder}: this run had another start; leave out --start to carry it on"

@@ -19,8 +19,9 @@ from arena.league.teams.changes import Hold, Workshop
 GAMES_PER_JOB = 50
 _EPSILON = 0.12
 _SEARCHED = "searched"
-# In shares. None is a preset.
-_TEAMS = {(None, None): 8, ("random", "random"): 6, (_SEARCHED, None): 5, ("random", None): 1}
+# In shares. None is a preset. The presets are few, and so need fewer games.
+_TEAMS = {(None, None): 3, ("random", "random"): 13, (_SEARCHED, None): 3, ("random", None): 1}
+_FIRST_RULES = 3  # shares, to one for any others
 _MAPS = dict.fromkeys(STYLES, 1) | {CLASSIC: 16}
 _GOING_ON = {0: 1, 30: 1}  # cheap and dear searches mixed, as in KataGo
 _CHANGES, _OPENINGS = 60, 3
@@ -56,7 +57,7 @@ def play_bout(bout: Bout) -> list[Recording]:
     for number in bout.numbers:
         seed = derive_seed(bout.seed, number if bout.record else number // 2)
         rng = random.Random(seed)
-        rules = rng.choice(rulesets)
+        rules = rng.choice(rulesets[:1] * _FIRST_RULES + rulesets[1:])
         kinds = bout.teams or _draw(rng, _TEAMS)
         first, second = (searched(rules) if kind == _SEARCHED else kind for kind in kinds)
         teams = rng.choice([(first, second), (second, first)])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from .fitting import Schedule, fit, seeded
+from .fitting import Schedule, fit, precision, seeded
 
 # isort: split
 import numpy as np
@@ -25,6 +25,7 @@ from arena.files import write_whole
 UNIT_SIZES, HEAD_SIZES = (128, 64), (64,)  # of a new network, after the inputs
 _ALIVE = FEATURE_NAMES.index("alive")
 _SAMPLED, _LEAST_SPREAD = 20_000, 0.15
+_WEIGHT_DECAY = 0.15  # strong, since the search seeks out whatever noise the weights have gathered
 
 
 class Games(NamedTuple):
@@ -58,21 +59,20 @@ class Games(NamedTuple):
 
     @classmethod
     def load(cls, path: Path) -> "Games":
+        """Runs of versions 1 and 2 have the first features only, and version 3 has room for fewer tags."""
         stored = safetensors.numpy.load_file(path)
-        games = cls(**stored) if "tags" in stored else cls._widened(**stored)
-        lacking = MAX_TAGS - games.tags.shape[-1]  # A run of version 3 has room for fewer.
-        return games._replace(tags=np.pad(games.tags, [(0, 0)] * 3 + [(0, lacking)])) if lacking else games
+        turns, verdicts = len(stored["inputs"]), stored["verdicts"]
+        if "tags" not in stored:
+            stored["tags"] = np.zeros((turns, UNITS, 2, 0), np.float16)
+            stored["luck"] = np.zeros((turns, VERDICTS), np.float16)
+            stored["verdicts"] = np.column_stack([verdicts, verdicts[:, RESULT] == 0])
+        inputs = _padded(stored["inputs"].reshape(turns, UNITS, -1), FEATURE_COUNT).reshape(turns, -1)
+        return cls(**stored | {"inputs": inputs, "tags": _padded(stored["tags"], MAX_TAGS)})
 
-    @classmethod
-    def _widened(cls, inputs: Array, lengths: Array, verdicts: Array) -> "Games":
-        """Games of a run of version 1 or 2 have the first features only."""
-        units = inputs.reshape(len(inputs), UNITS, -1)
-        units = np.pad(units, ((0, 0), (0, 0), (0, FEATURE_COUNT - units.shape[2])))
-        tags, luck = (
-            np.zeros((len(units), *shape), np.float16) for shape in ((UNITS, 2, MAX_TAGS), (VERDICTS,))
-        )
-        verdicts = np.column_stack([verdicts, verdicts[:, RESULT] == 0])
-        return cls(units.reshape(len(units), -1), tags, luck, lengths, verdicts)
+
+def _padded(rows: Array, width: int) -> Array:
+    lacking = width - rows.shape[-1]
+    return np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(0, lacking)]) if lacking else rows
 
 
 def add_tags(rows: torch.Tensor, tags: torch.Tensor) -> torch.Tensor:
@@ -156,7 +156,7 @@ def learn(module: ValueModule, games: Games, rate: float, decay: float, seed: in
     some = inputs[:: 1 + len(inputs) // _SAMPLED].reshape(-1, FEATURE_COUNT).float()
     living = some[some[:, _ALIVE] > 0]
     module.standardise(living.mean(0), 2 * living.std(0).clamp(min=_LEAST_SPREAD))
-    with torch.no_grad():
+    with torch.no_grad(), precision("medium"):
         values = torch.cat([*map(module, inputs.split(512), tags.split(512))]).cpu().numpy()
     targets = torch.from_numpy(lambda_returns(games, values, decay)).to(device)
 
@@ -165,5 +165,5 @@ def learn(module: ValueModule, games: Games, rate: float, decay: float, seed: in
         return torch.nn.functional.mse_loss(verdicts, targets[rows])
 
     every = np.arange(len(inputs))
-    schedule = Schedule(epochs=1, rate=rate, seed=seed)
+    schedule = Schedule(epochs=1, rate=rate, weight_decay=_WEIGHT_DECAY, seed=seed)
     return fit(module, loss, (every, every[:0]), schedule, anneal=True)[0].training_loss

@@ -13,6 +13,7 @@ import numpy as np
 from arena.ai.champion.tags import HAS, RANK, ROLE, TAGS, Tags, add_tag, clear_tags, tag_ability, tagged_row
 from arena.ai.learning.network import forward
 from arena.ai.search.determinization import is_unknown
+from arena.engine.rules.builds import is_among
 from arena.engine.rules.dice import draw, seed_dice
 from arena.engine.rules.secrecy import guess
 from arena.engine.state.records import Array, State, Unit, record
@@ -63,16 +64,8 @@ def note_hidden(tags: Tags, places: Array, unit: Unit) -> None:
     """What the prior should learn to answer."""
     clear_tags(tags)
     for slot in range(unit.slot_count if unit.health and is_unknown(unit) else 0):
-        if not _was_seen(unit, unit.abilities[slot] // RANKS):
+        if not is_among(unit.abilities[slot] // RANKS, unit.seen, unit.seen_count):
             tag_ability(tags, places, unit.abilities[slot])
-
-
-@kernel
-def _was_seen(unit: Unit, ability: int) -> bool:
-    found = False
-    for place in range(unit.seen_count):
-        found |= unit.seen[place] // RANKS == ability
-    return found
 
 
 @kernel
@@ -96,7 +89,7 @@ def believe(prior: Prior, places: Array, view: State, tables: Tables) -> None:
             answers = prior.values[_answer(prior) :]
             for ability in range(MAX_KINDS):
                 has, rank = places[HAS, ability], places[RANK, ability]
-                if has != NONE and rank != NONE and not _was_seen(unit, ability):
+                if has != NONE and rank != NONE and not is_among(ability, unit.seen, unit.seen_count):
                     belief.rows[belief.count] = tagged_row(ability, answers[rank])
                     belief.odds[belief.count] = math.exp(min(answers[has], 80.0))
                     belief.count += 1

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from arena.ai.champion.features import take_survey
-from arena.ai.champion.judge import VERDICTS, judge_battle
+from arena.ai.champion.judge import VERDICTS, judge_battle, start_afresh
 from arena.ai.champion.planning import Effort, Mind, guess_afresh, new_mind, plan, set_effort
 from arena.ai.champion.prior import CLUES, note_clues, note_hidden
 from arena.ai.champion.survey import FEATURE_COUNT
@@ -102,6 +102,7 @@ def _note_luck(mind: Mind, mover: Mind, tree: Tree, tables: Tables, luck: Array,
 def _play(minds: tuple[Array, ...], tree: Array, tables: Array, state: Array, noted: Array, seed: int) -> int:
     """Return how many turns there were. The first mind notes as many as there is room for, and has the verdict."""
     battle, mind, turns = state[0], minds[0][0], 0
+    start_afresh(mind.judge[0])
     while battle.reason == ONGOING and turns < MAX_TURNS:
         mover = minds[int(unit_to_act(battle).team != mind.team)][0]
         mover.intended[0] = mover.followed[0] = END_TURN

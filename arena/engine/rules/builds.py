@@ -28,10 +28,10 @@ def learn_one_of(battle: State, unit: Unit, choices: Array, count: int, rank: in
     """Give the unit a random ability that it lacks from the first `count` choices, if there is one."""
     lacking = 0
     for choice in range(count):
-        lacking += not _carries(unit, choices[choice])
+        lacking += not is_among(choices[choice], unit.abilities, unit.slot_count)
     skipped = draw_below(battle, lacking)
     for choice in range(count):
-        if not _carries(unit, choices[choice]):
+        if not is_among(choices[choice], unit.abilities, unit.slot_count):
             if skipped == 0:
                 unit.abilities[unit.slot_count] = choices[choice] * RANKS + rank - 1
                 unit.cooldowns[unit.slot_count] = 0
@@ -41,10 +41,11 @@ def learn_one_of(battle: State, unit: Unit, choices: Array, count: int, rank: in
 
 
 @kernel
-def _carries(unit: Unit, ability: int) -> bool:
+def is_among(ability: int, rows: Array, count: int) -> bool:
+    """Whether one of the first `count` rows is this ability, at any rank."""
     found = False
-    for slot in range(unit.slot_count):
-        found |= unit.abilities[slot] // RANKS == ability
+    for place in range(count):
+        found |= rows[place] // RANKS == ability
     return found
 
 
