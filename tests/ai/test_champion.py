@@ -91,18 +91,10 @@ def test_it_plays_the_same_whether_or_not_the_enemys_team_is_a_preset():
     assert lines[0] == lines[1]
 
 
-def test_it_keeps_to_its_line_until_a_blow_misses():
-    def thinks_again(roll):
-        fight = Scenario("A x", turn=49, A=unit("prowler", "die_by_the_sword"), x=unit(health=2500))
-        agent = arena.make_agent(QUICK)
-        first = agent.act(fight.battle.view(0))
-        assert first.type == "ability"
-        fight.battle.play(first, roll)
-        agent = pickle.loads(pickle.dumps(agent))
-        agent.act(fight.battle.view(0))
-        return agent.last_nodes > 0
-
-    assert (thinks_again(0.5), thinks_again(0.99)) == (False, True)
+def test_its_choice_depends_on_the_view_alone_and_is_the_one_that_it_explains():
+    agent = arena.make_agent(QUICK)
+    for view in views(1)[30:45]:
+        assert agent.act(view) == arena.make_agent(QUICK).explain(view).action
 
 
 def test_its_pickle_leaves_the_network_out():

@@ -1,6 +1,5 @@
 """The `champion` agent."""
 
-import itertools
 import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,13 +16,11 @@ from arena.ai.search.halving import halve
 from arena.ai.search.tree import MAX_DEPTH, this_thread
 from arena.engine.actions import Action
 from arena.engine.battle import View
-from arena.engine.state.records import Array
 from arena.engine.state.vocabulary import END_TURN
 
 _SEEDS_A_TURN = 1000
 _PLANNED = 2  # the search's value of a line counts as this many replays
-_MIDDLING = 0.5  # a roll
-_USUAL_SPREAD = 250  # of health, by which blows that land may differ from the middling ones
+_NODES_A_CHORE = 7  # in a usual roll-out
 _HOPELESS = 0.3  # a line this far behind the best gets no roll-outs
 
 
@@ -45,7 +42,6 @@ class ChampionAgent:
         self.seed = guess_seed(seed)
         self.nodes, self.seconds = nodes, seconds
         self._weights, self._has_network = weights, evaluation == "network"
-        self._steps: list[tuple[Array, Action]] = []
         self._load()
 
     def _load(self) -> None:
@@ -64,6 +60,10 @@ class ChampionAgent:
     def last_nodes(self) -> int:
         return self._mind["positions"].item()
 
+    def _spent(self) -> int:
+        """Where a turn has few choices, the positions are few and the time goes on chores."""
+        return max(self.last_nodes, _NODES_A_CHORE * self._mind["chores"].item())
+
     def best_lines(self, view: View) -> list[Line]:
         """Best first. A value is the expected result, from -1 to 1, with a little for the margin."""
         require_turn(view)
@@ -71,7 +71,7 @@ class ChampionAgent:
         mind, seed, budget = self._mind, self.seed + _SEEDS_A_TURN * view.turn, share_out(self.nodes)
         shared = (mind, this_thread.tree, view.rules.tables, view.state)
         learn_names(mind["judge"][0], self._tags, view.rules)
-        mind["positions"], mind["team"] = 0, view.team
+        mind["positions"], mind["chores"], mind["team"] = 0, 0, view.team
         set_effort(mind, budget.own_turn)
         codes, planned = np.empty((budget.rivals, MAX_DEPTH + 1), np.int16), np.empty(budget.rivals)
         found = planned[: find_rivals(*shared, codes, planned, seed)].tolist()
@@ -84,18 +84,14 @@ class ChampionAgent:
         order = halve(
             values,
             lambda line, dice: looks[line] + roll_out(*shared, codes[line], seed + dice),
-            lambda: (self.nodes - self.last_nodes) * (time.perf_counter() < deadline),
+            lambda: (self.nodes - self._spent()) * (time.perf_counter() < deadline),
             budget.roll_out,
         )
         return [Line(_actions(view, codes[line].tolist()), values[line]) for line in order]
 
     def act(self, view: View) -> Action:
         legal = choices(view)
-        if len(legal) == 1:
-            return legal[0]
-        if not (self._steps and self._steps[0][1] in legal and _is_as_foreseen(view, self._steps[0][0])):
-            self._steps = _foreseen(view, self.best_lines(view)[0].actions)
-        return self._steps.pop(0)[1]
+        return legal[0] if len(legal) == 1 else self.best_lines(view)[0].actions[0]
 
     def explain(self, view: View) -> Explanation:
         lines = self.best_lines(view)
@@ -106,24 +102,3 @@ class ChampionAgent:
 
 def _actions(view: View, codes: list[int]) -> tuple[Action, ...]:
     return tuple(map(view.rules.action_at, codes[: codes.index(END_TURN) + 1]))
-
-
-def _foreseen(view: View, line: tuple[Action, ...]) -> list[tuple[Array, Action]]:
-    """Each action of a line, with the view's state in which it is played if every blow before it lands."""
-    steps, battle = [(view.state, line[0])], view.sample()
-    for action, following in itertools.pairwise(line):
-        if battle.turn != view.turn or action not in battle.legal_actions():
-            break
-        battle.play(action, roll=_MIDDLING)
-        steps.append((battle.view(view.team).state, following))
-    return steps
-
-
-def _is_as_foreseen(view: View, foreseen: Array) -> bool:
-    units, theirs = view.state["units"], foreseen["units"]
-    return bool(
-        view.state["actions_taken"] > 0
-        and all(view.state[name] == foreseen[name] for name in ("turn", "actions_taken", "alive"))
-        and all((units[name] == theirs[name]).all() for name in ("cell", "energy", "traits", "effect_count"))
-        and abs(units["health"] - theirs["health"]).max() <= _USUAL_SPREAD
-    )

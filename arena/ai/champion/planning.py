@@ -59,6 +59,7 @@ def _mind_record(room: int) -> np.dtype[Any]:
         contempt="f8",  # what a draw costs `team`, and gives the other
         team="i8",
         positions="i8",  # scored so far
+        chores="i8",  # the dear steps so far: a judgement by the network, or a line played on a new guess
         proposals="i8",
         has_network="?",
         epsilon="f8",  # in self-play, the chance that the line followed is any that was tried
@@ -99,6 +100,7 @@ def network_value(mind: Mind, battle: State, tables: Tables, team: int) -> float
     judge = mind.judge[0]
     judge_battle(judge, battle, tables)
     mind.positions += 1
+    mind.chores += 1
     lead = judge.verdict[RESULT] + mind.margin_worth * judge.verdict[MARGIN]
     return (1 - 2 * team) * (lead - (1 - 2 * mind.team) * mind.contempt * judge.verdict[DRAW])
 

@@ -41,6 +41,7 @@ def find_rivals(
 @kernel
 def _play_line(mind: Mind, tree: Tree, tables: Tables, view: Array, line: Array, seed: int) -> None:
     """Into `mind.battles[1]`, on this seed's guess and dice."""
+    mind.chores += 1
     mind.battles[1] = view[0]
     guess_by(mind.prior[0], mind.battles[1], tables, seed)
     follow(mind.battles[1], tables, tree.fair_work[0], line, seed)
