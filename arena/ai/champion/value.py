@@ -44,6 +44,7 @@ class ValueNetwork(NamedTuple):
         for name, network in (("unit", self.unit), ("head", self.head)):
             judge[f"{name}_layers"] = len(network.layers)
             judge[f"{name}_sizes"][0, : len(network.sizes)] = network.sizes
+        judge["sums"][0, :, : self.unit.sizes[1]] = self.unit.layers[0][1]  # of no inputs yet: the biases
         if self.prior:
             prior["parameters"][0, : len(self.prior.parameters)] = self.prior.parameters
             prior["layers"] = len(self.prior.layers)
