@@ -70,37 +70,23 @@ def step_lane(
     return legal
 
 
-class _Pass(NamedTuple):
-    """What the threads share in one pass over a batch."""
-
-    battles: Array
-    tables: Array
-    setups: Array
-    seed: int
-    lanes: Array
-    masks: Array
-    values: Array
-    ids: Array
-    observes: bool
-
-
 @long_entry
-def _work_range(shared: _Pass, work: Array, spare: Array, start: int, stop: int) -> None:
+def _work_range(shared: tuple[Any, ...], work: Array, spare: Array, start: int, stop: int) -> None:
     """Step, unless `ids` is empty, and observe. A large batch outgrows the cache, so one pass does both."""
-    battles, lanes, masks, values = shared.battles, shared.lanes, shared.masks, shared.values
-    tables = shared.tables[0]
+    battles, rules, setups, seed, lanes, masks, values, ids, observes = shared
+    tables = rules[0]
     for index in range(start, stop):
         prefetch_half(battles, index + 1, 0)
-        if len(shared.ids):
-            setup, number = shared.setups[index % len(shared.setups)], shared.ids[index]
+        if len(ids):
+            setup, number = setups[index % len(setups)], ids[index]
             legal = step_lane(
-                battles, index, tables, work[0], setup, shared.seed, lanes[index], masks[index], number
+                battles, index, tables, work[0], setup, seed, lanes[index], masks[index], number
             )
         else:
             legal = legal_uses(battles[index], tables)
         prefetch_half(battles, index + 1, 1)
         prefetch(masks, index + 1, 0, ACTION_IDS)
-        if shared.observes:
+        if observes:
             copy_battle(spare, 0, battles, index)
             prefetch(values, index, 0, 4 * FEATURE_COUNT)
             encode_copy(spare[0], tables, work[0], legal, values[index])
@@ -133,7 +119,7 @@ class Batch:
     """Battles that restart as they end. `masks[i, id]` says whether an action id is legal in battle i."""
 
     def __init__(self, rules: Rules, setups: Array, count: int, seed: int, threads: int) -> None:
-        self.rules = rules
+        self.rules, self._id_count = rules, id_count(rules)
         self.states = np.zeros(count, BATTLE)
         self._setups, self._seed = setups, seed
         self._threads = max(1, min(threads, count // _BATTLES_PER_THREAD))
@@ -182,7 +168,7 @@ class Batch:
     def step(self, action_ids: Any) -> Outcome:
         """Play one action in each battle. If any is illegal, raise and change nothing."""
         ids = np.asarray(action_ids)
-        if ids.shape != (len(self),) or ids.dtype.kind not in "iu":
+        if ids.shape != self.states.shape or ids.dtype.kind not in "iu":
             raise not_ids(ids, len(self))
         ids = ids.astype(np.int64)
         index = _first_illegal(self._masks, ids)
@@ -194,15 +180,16 @@ class Batch:
 
     def _advance(self, ids: Array) -> None:
         # A learner keeps the last arrays. If none does, letting go first gets the same memory, still in the cache.
-        self._masks = self._observations = np.empty(0)
-        self._masks = np.empty((len(self), id_count(self.rules)), np.bool_)
-        self._observations = np.empty((len(self), FEATURE_COUNT), np.float32)
+        self._masks = self._observations = _NO_IDS
+        count = len(ids)
+        self._masks = np.empty((count, self._id_count), np.bool_)
+        self._observations = np.empty((count, FEATURE_COUNT), np.float32)
         # Whoever read the last observations will read the next.
         self._run(ids, self._is_wanted)
         self._is_wanted = False
 
     def _run(self, ids: Array, observes: bool) -> None:
-        shared = _Pass(
+        shared = (
             self.states, self.rules.tables, self._setups, self._seed, self._lanes, self._masks,
             self._observations, ids, observes,
         )  # fmt: skip
@@ -210,5 +197,8 @@ class Batch:
         def job(thread: int, start: int, stop: int) -> None:
             _work_range(shared, *self._scratch[thread], start, stop)
 
-        in_threads(job, len(self), self._threads, _CHUNK if self._threads > 1 else len(self))
+        if self._threads == 1:
+            job(0, 0, len(self.states))
+        else:
+            in_threads(job, len(self.states), self._threads, _CHUNK)
         self._is_observed = observes

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload
 
-_CACHE_LINE = 64
+from arena.jit.alignment import CACHE_LINE
 
 
 def prefetch(items: Any, index: int, start: int, size: int) -> None:
@@ -18,8 +18,8 @@ def prefetch(items: Any, index: int, start: int, size: int) -> None:
 def _compiled_prefetch(items: Any, index: Any, start: Any, size: Any) -> Any:
     def fetch_each_line(items: Any, index: Any, start: Any, size: Any) -> None:
         first = np.int64(items.ctypes.data) + index * items.strides[0] + start
-        for line in range((size + 2 * _CACHE_LINE - 2) // _CACHE_LINE):
-            _fetch_line(first + line * _CACHE_LINE)
+        for line in range((size + 2 * CACHE_LINE - 2) // CACHE_LINE):
+            _fetch_line(first + line * CACHE_LINE)
 
     return fetch_each_line
 

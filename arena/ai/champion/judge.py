@@ -20,7 +20,7 @@ from arena.ai.learning.network import (
     forward,
     room_for_values,
 )
-from arena.engine.state.records import Array, State, record
+from arena.engine.state.records import State, record
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import HORIZON, NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.jit.kernel import kernel, unsigned
@@ -30,7 +30,6 @@ Judge: TypeAlias = Any
 VERDICTS = 3
 RESULT, MARGIN, DRAW = range(VERDICTS)
 MAX_WIDTH = 512
-_LINE = 16  # floats to a cache line. The forward pass is a fifth quicker when its rows start on one.
 _MOST_CHANGES = FEATURE_COUNT + 2 * MAX_TAGS + ROWS_AT_ONCE
 
 
@@ -54,13 +53,6 @@ def judge_record(room: int) -> np.dtype[Any]:
         places=("i4", _MOST_CHANGES),
         changes=("f4", _MOST_CHANGES),
     )
-
-
-def on_cache_line(layout: np.dtype[Any], offset: int) -> Array:
-    """A blank record whose judge, at this offset, starts a cache line."""
-    memory = np.zeros(layout.itemsize + 4 * _LINE, np.uint8)
-    start = -(memory.ctypes.data + offset) % (4 * _LINE)
-    return memory[start : start + layout.itemsize].view(layout)
 
 
 @kernel

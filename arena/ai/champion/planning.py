@@ -11,7 +11,6 @@ from arena.ai.champion.judge import (
     RESULT,
     judge_battle,
     judge_record,
-    on_cache_line,
     start_afresh,
 )
 from arena.ai.champion.prior import believe, guess_by, prior_record
@@ -32,6 +31,7 @@ from arena.ai.search.tree import (
 from arena.engine.state.records import BATTLE, Array, State
 from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import END_TURN, NONE
+from arena.jit.alignment import on_cache_line
 from arena.jit.kernel import kernel
 
 Mind: TypeAlias = Any
@@ -75,7 +75,8 @@ def _mind_record(room: int) -> np.dtype[Any]:
 def new_mind(network: ValueNetwork | None, room: int = 0) -> Array:
     """Minds of equal `room` are of one type."""
     layout = _mind_record(room or room_for(network))
-    mind = on_cache_line(layout, context_record().itemsize)
+    # The forward pass is a fifth quicker when the judge's rows start on cache lines.
+    mind = on_cache_line(layout, offset=context_record().itemsize)
     mind["energy_worth"], mind["depth"] = _ENERGY_WORTH, MAX_DEPTH
     mind["hand"], mind["margin_worth"], mind["contempt"] = new_hand(), _MARGIN_WORTH, _CONTEMPT
     if network:

@@ -69,7 +69,7 @@ _WINDOWS = _windows()
 @kernel
 def encode_view(view: State, tables: Tables, work: Work, legal: Uses, values: Array) -> None:
     """Encode a concealed battle."""
-    wholes, fractions, named = work.features, work.features.view(np.float32), work.features.view(FEATURES)[0]
+    words, named = work.features, work.features.view(FEATURES)[0]
     me = unit_to_act(view)
     named.turns_left = tables.turn_limit - view.turn
     named.allies_alive, named.enemies_alive = survivors(view, me.team), survivors(view, 1 - me.team)
@@ -86,9 +86,10 @@ def encode_view(view: State, tables: Tables, work: Work, legal: Uses, values: Ar
         cell = int(window[place])
         named.blocked[place] = (low if cell < HALF else high) >> (cell if cell < HALF else cell - HALF) & 1
     for feature in range(FEATURE_COUNT):
-        raw = np.float32(wholes[feature]) if IS_WHOLE[feature] else fractions[feature]
+        word = np.int32(words[feature])
+        raw = np.float32(word) if IS_WHOLE[feature] else word.view(np.float32)
         values[feature] = min(np.float32(1), max(np.float32(0), raw * SCALES[feature]))
-        wholes[feature] = 0
+        words[feature] = 0
 
 
 @kernel

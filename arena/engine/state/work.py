@@ -2,10 +2,9 @@
 
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from arena.engine.state.records import MAX_EFFECTS, Array, Unit, record
 from arena.engine.state.vocabulary import FEATURE_COUNT, MAX_LEGAL, NONE
+from arena.jit.alignment import on_cache_line
 from arena.jit.kernel import kernel
 
 Work: TypeAlias = Any
@@ -51,6 +50,9 @@ FRAME = record(
 )
 
 WORK = record(
+    # For encoding a view, and first so as to start a cache line. The features are all zeros between uses.
+    features=("i4", FEATURE_COUNT),
+    gaps=("i4", (2, NEARBY)),
     loaded=("f8", DECISIONS),
     odds="f8",  # the chance that the rolls leading to the current step succeed
     # For walking the dice's tree: the chance of the way taken, and at each fork on it, which of how many ways.
@@ -65,9 +67,6 @@ WORK = record(
     logging="?",
     event_count="i2",
     legal=("i2", MAX_LEGAL),
-    # For encoding a view. The features are all zeros between uses.
-    features=("i4", FEATURE_COUNT),
-    gaps=("i4", (2, NEARBY)),
     frames=(FRAME, MAX_FRAMES),
     # A victim's redirecting or reflecting buffs as they were, for each of three nested deliveries.
     shares=("f8", (3, MAX_EFFECTS)),
@@ -78,7 +77,7 @@ WORK = record(
 
 def new_work(count: int = 1, logging: bool = False) -> Array:
     """Scratch space with fair dice. A thread needs its own."""
-    work = np.zeros(count, WORK)
+    work = on_cache_line(WORK, count)
     work["loaded"] = FAIR
     work["slot"] = NONE
     work["logging"] = logging
