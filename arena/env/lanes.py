@@ -39,13 +39,13 @@ class Lanes(Batch):
         """With `maps`, each battle draws its own from them."""
         self._maps, self._rng = maps, np.random.default_rng(seed)
         self._setups = np.frombuffer(bytearray(setup.tobytes() * count), setup.dtype) if maps else setup
-        self._draw_maps(np.arange(count))
+        self._draw_maps(np.ones(count, np.bool_))
         super().__init__(rules, self._setups, count, seed, threads)
-        self._draw_maps(np.arange(count))
+        self._draw_maps(np.ones(count, np.bool_))
 
-    def _draw_maps(self, lanes: Array) -> None:
+    def _draw_maps(self, are_new: Array) -> None:
         """For the battles that these lanes will be dealt next."""
-        for lane in lanes.tolist() if self._maps else ():
+        for lane in are_new.nonzero()[0].tolist() if self._maps else ():
             which, number = divmod(
                 int(self._rng.integers(len(self._maps) * MAPS_OF_A_STYLE)), MAPS_OF_A_STYLE
             )
@@ -62,9 +62,10 @@ class Lanes(Batch):
         is_illegal = np.empty(len(ids), np.bool_)
         _forfeit(self._masks, ids, is_illegal)
         self._advance(ids)
-        done = is_illegal | self._lanes["done"]
-        self._draw_maps(done.nonzero()[0])
-        return np.where(is_illegal, -1, self._lanes["reward"]), done, is_illegal
+        rewards, done = self._lanes["reward"].copy(), is_illegal | self._lanes["done"]
+        rewards[is_illegal] = -1
+        self._draw_maps(done)
+        return rewards, done, is_illegal
 
     def put(self, index: int, battle: Battle) -> None:
         """Replace a battle. `catch_up` must follow."""
@@ -73,4 +74,4 @@ class Lanes(Batch):
     def catch_up(self, ended: Array) -> None:
         """List what is legal in the battles that were put, and deal new ones in the place of those that ended."""
         self._advance(np.where(ended, RESTART, STAY))
-        self._draw_maps(ended.nonzero()[0])
+        self._draw_maps(ended)

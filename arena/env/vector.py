@@ -67,6 +67,7 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
         )
         self._opponent = None if opponent is None else Opponent(opponent, team)
         self._health_reward, num_envs = health_reward, self.num_envs
+        self._every_row = np.ones(num_envs, np.bool_)
         self._start(0)
         ids = id_count(self.batch.rules)
         self.single_observation_space, self.single_action_space = (
@@ -100,7 +101,7 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
         if self._health_reward:
             rewards += weights * (health_lead(batch.states) - before) * ~done
         info = self._infos(team=batch.team_to_act, illegal_action=is_illegal)
-        return self._observe(), rewards, done, np.zeros_like(done), info
+        return self._observe(), rewards, done, np.zeros(len(done), np.bool_), info
 
     def _await_turns(self, opponent: Opponent, rewards: Array, done: Array) -> None:
         """Play the opponent wherever it is to act, and enter the battles that it ends in `rewards` and `done`."""
@@ -127,7 +128,7 @@ class ArenaVector(VectorEnv[Observation, Any, Array]):
 
     def _infos(self, **columns: Array) -> Info:
         """Gymnasium pairs each with a mask of the rows that have it."""
-        return columns | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in columns}
+        return columns | {"_" + name: self._every_row.copy() for name in columns}
 
     def _observe(self) -> Observation:
         return {
