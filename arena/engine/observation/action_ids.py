@@ -57,7 +57,9 @@ def id_count(rules: Rules) -> int:
 @inlined
 def fill_mask(battle: State, tables: Tables, work: Work, legal: Uses, mask: Array) -> None:
     """Whether each id is legal."""
-    for number in range(len(mask)):
+    for number in range(ACTION_IDS):  # a fixed count needs no call to memset
+        mask[number] = False
+    for number in range(ACTION_IDS, len(mask)):
         mask[number] = False
     mask[0] = True
     unit = unit_to_act(battle)

@@ -100,7 +100,7 @@ def fill_gaps(battle: State, tables: Tables, first: int, team: int, reach: int, 
     """The `gap` of the unit to act from NEARBY cells in order. Doing them together beats picking out nine."""
     unit, rings = unit_to_act(battle), _rings_to_shun(battle, tables)
     for place in range(NEARBY):
-        gaps[place] = _heat(tables, rings, first + place)
+        gaps[place] = _heat(tables, rings, first + place) if rings else 0
     for index in range(team * TEAM_SIZE, team * TEAM_SIZE + TEAM_SIZE):
         other = battle.units[unsigned(index)]
         if _counts(other, unit, reach):
