@@ -14,7 +14,7 @@ def prefetch(items: Any, index: int, start: int, size: int) -> None:
     """Start loading these bytes of `items[index]` into the cache. It is only a hint, so any index is safe."""
 
 
-@overload(prefetch, jit_options={"forceinline": True})
+@overload(prefetch, inline="always")  # before LLVM sees the loop, which it then unrolls whole
 def _compiled_prefetch(items: Any, index: Any, start: Any, size: Any) -> Any:
     def fetch_each_line(items: Any, index: Any, start: Any, size: Any) -> None:
         first = np.int64(items.ctypes.data) + index * items.strides[0] + start
