@@ -85,11 +85,11 @@ AGENTS = {
 
 # Measured as in docs/champion.md.
 LEVELS = (
-    Level("beginner", "novice", {"slip": 0.48}, -230),
+    Level("beginner", "novice", {"slip": 0.54}, -300),
     Level("easy", "greedy", {}, 0),
-    Level("normal", "tree", {"nodes": 100}, 230),
-    Level("hard", "tactician", {}, 410),
-    Level("champion", "champion", {}, 865),
+    Level("normal", "tree", {}, 320),
+    Level("hard", "champion", {"nodes": 100}, 590),
+    Level("champion", "champion", {}, 805),
 )
 
 
