@@ -145,7 +145,7 @@ def test_a_turn_can_be_played_by_keyboard_alone(visit, expect):
     while guest.my_turn() and not page.locator(".slot.ready").count():
         with guest.acting():
             keys.press("e")
-    name = page.locator(".slot.ready").first.get_attribute("aria-label").split(",")[0]
+    name = page.locator(".slot.ready .unseen-text").first.text_content().split(",")[0]
     keys.press(page.locator(".slot.ready").first.get_attribute("aria-keyshortcuts"))
     expect(page.locator(".inspector h2")).to_have_text(name)
     keys.press("Enter")

@@ -19,7 +19,6 @@ function Slot({ carried, slot, catalogue, aiming }) {
   return html`<button
     class="slot ${state}"
     data-ability=${ability.id}
-    aria-label="${ability.name}, ${whole(ability.energy)} energy: ${why}"
     aria-keyshortcuts=${slot + 1}
     aria-pressed=${String(Boolean(option) && option === aiming.picked)}
     onClick=${(event) => aiming.pick(slot, event.detail === 0)}
@@ -27,11 +26,12 @@ function Slot({ carried, slot, catalogue, aiming }) {
     onPointerLeave=${hover(false)}
   >
     <${Tile} ability=${ability} />
-    <span class="title">${ability.name}</span>
-    <kbd>${slot + 1}</kbd>
-    ${carried.cooldown > 0 && html`<span class="wait">${carried.cooldown}</span>`}
+    <span class="unseen-text">${ability.name}, ${whole(ability.energy)} energy: ${why}</span>
+    <span class="title" aria-hidden="true">${ability.name}</span>
+    <kbd aria-hidden="true">${slot + 1}</kbd>
+    ${carried.cooldown > 0 && html`<span class="wait" aria-hidden="true">${carried.cooldown}</span>`}
     ${state === "far" && html`<span class="after-walk"><${Icon} name="move" /></span>`}
-    <span class="cost"><${Icon} name="energy" />${ability.energy}</span>
+    <span class="cost" aria-hidden="true"><${Icon} name="energy" />${ability.energy}</span>
   </button>`;
 }
 
