@@ -122,7 +122,7 @@ def test_ctrl_c_stops_a_server_whose_bots_are_still_compiling(tmp_path):
     def is_compiling_a_bot(_):
         if url := re.search(r"http://\S+", (tmp_path / "log").read_text()):
             visit(url[0])
-        return any((tmp_path / "cache").glob("briefing-*/*/*.nbc"))
+        return any((tmp_path / "cache").glob("exchanges-*/*/*.nbc"))  # the champion, which is a level
 
     assert (
         interrupted(tmp_path, "serve --port 0", is_compiling_a_bot, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
