@@ -13,18 +13,22 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
+INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+PYTHON = str(VENV / INTERPRETER)
+VERSION = (ROOT / ".python-version").read_text().strip()
+PIP_INSTALL = ("pip", "install", "--quiet", "--disable-pip-version-check")
 NPM = shutil.which("npm")
 
 
-def run(*words: str) -> None:
+def run(*words: str, python: str = PYTHON) -> None:
     """Run a module of the environment, and stop if it fails."""
-    process = subprocess.Popen([PYTHON, "-m", *words], cwd=ROOT)
+    process = subprocess.Popen([python, "-m", *words], cwd=ROOT)
     while process.poll() is None:
         # Ctrl-C reaches the child too, which needs a moment to shut down.
         with contextlib.suppress(KeyboardInterrupt):
@@ -33,23 +37,46 @@ def run(*words: str) -> None:
         sys.exit(process.returncode)
 
 
+def has_environment() -> bool:
+    """Whether .venv is there, with pip and the Python that .python-version names."""
+    asking = [PYTHON, "-m", "pip", "--version"]
+    return (
+        Path(PYTHON).exists()
+        and f"(python {VERSION})" in subprocess.run(asking, capture_output=True, text=True).stdout
+    )
+
+
+def create_environment() -> None:
+    if sys.version.startswith(f"{VERSION}."):
+        venv.create(VENV, clear=True, with_pip=True)
+        return
+    print(f"Arena runs on Python {VERSION}: uv will find it on this machine, or download it.", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True)
+        helper = str(Path(folder) / INTERPRETER)
+        run(*PIP_INSTALL, "uv", python=helper)
+        run("uv", "venv", "--quiet", "--clear", "--seed", "--python", VERSION, str(VENV), python=helper)
+
+
 def install(extra: str = "") -> None:
     stamp = VENV / f"installed-{extra or 'game'}"
     wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing Arena into {VENV}. This happens once.", flush=True)
-    if not any(VENV.glob("installed-*")):
-        venv.create(VENV, with_pip=True)
+    if not has_environment():
+        create_environment()
     target = f".[{extra}]" if extra else "."
     # Where the newest Numba has no wheel, an older one that has is better than a build that needs LLVM.
-    run("pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", "--editable", target)
+    run(*PIP_INSTALL, "--prefer-binary", "--editable", target)
     stamp.write_text(wanted)
 
 
 def install_js() -> None:
-    if NPM and not (ROOT / "node_modules").exists():
+    stamp, wanted = ROOT / "node_modules" / ".installed", (ROOT / "package.json").read_bytes()
+    if NPM and not (stamp.exists() and stamp.read_bytes() == wanted):
         subprocess.run([NPM, "install", "--silent", "--no-package-lock", "--no-audit"], cwd=ROOT, check=True)
+        stamp.write_bytes(wanted)
 
 
 def lint_js() -> None:
@@ -60,8 +87,6 @@ def lint_js() -> None:
 
 
 def main(words: list[str]) -> None:
-    if not (3, 11) <= sys.version_info < (3, 15):
-        sys.exit("Arena needs Python 3.11 to 3.14.")
     if words[:1] == ["test"]:
         install("dev")
         install_js()  # Without Node.js, the two tests that need it are skipped.

@@ -4,13 +4,12 @@ import difflib
 import reprlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, TypeAdapter, ValidationError
 
 from arena.errors import DataError
 
-Checked = TypeVar("Checked")
 _READ, _SHOWN = 50, 5
 _PLAIN_WORDS = {
     "extra_forbidden": "unknown field",
@@ -45,7 +44,7 @@ class Model(BaseModel):
     )
 
 
-def check(kind: type[Checked] | TypeAdapter[Checked], obj: Any, source: str) -> Checked:
+def check[Checked](kind: type[Checked] | TypeAdapter[Checked], obj: Any, source: str) -> Checked:
     adapter = kind if isinstance(kind, TypeAdapter) else TypeAdapter(kind)
     try:
         return adapter.validate_python(obj)

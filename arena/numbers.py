@@ -2,10 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from typing import Any
 
 _PLAIN = frozenset((str, int, float, bool, type(None)))
 
@@ -22,7 +19,7 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def takes_plain(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def takes_plain[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a function that users call: it is given `plain` of each argument."""
 
     @functools.wraps(function)

@@ -6,7 +6,7 @@ All play all. The best two thirds stay and breed, and their children take the pl
 import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from arena.engine.state.records import Array
 from arena.errors import DataError
 
 # Given the machines and a seed: at [i, j], what machine i earns against machine j.
-Tournament: TypeAlias = Callable[[Sequence[Machine], int], Array]
+type Tournament = Callable[[Sequence[Machine], int], Array]
 
 
 class Generation(NamedTuple):

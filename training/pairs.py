@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import numpy as np
 import orjson
 from pydantic import Field, TypeAdapter
-from typing_extensions import TypedDict
 
 from arena.ai.learning.sample_lines import Share
 from arena.ai.learning.samples import Form, Pair, Sample, adding_to, read_samples, wanted_scores

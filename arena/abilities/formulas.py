@@ -3,12 +3,12 @@
 import ast
 import functools
 from collections.abc import Collection
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from arena.checking import known
 from arena.errors import DataError
 
-Formula: TypeAlias = float | str | list[float | str]
+type Formula = float | str | list[float | str]
 
 MAX_LENGTH = 200
 MAX_VALUE = 1_000_000

@@ -3,7 +3,7 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationError, WrapValidator
 
@@ -39,14 +39,14 @@ def _named_step(step: Any) -> Any:
 
 
 if TYPE_CHECKING:
-    Formula: TypeAlias = formulas.Formula
-    Behaviour: TypeAlias = str
-    Stat: TypeAlias = str
-    Status: TypeAlias = str
-    Trigger: TypeAlias = str
-    Pool: TypeAlias = str
-    EffectClass: TypeAlias = str
-    Target: TypeAlias = str | list[str]
+    type Formula = formulas.Formula
+    type Behaviour = str
+    type Stat = str
+    type Status = str
+    type Trigger = str
+    type Pool = str
+    type EffectClass = str
+    type Target = str | list[str]
 else:
     _PER_RANK = Field(min_length=RANKS, max_length=RANKS)
     _Term = int | float | str

@@ -8,7 +8,7 @@ import pkgutil
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, create_model
 
@@ -19,7 +19,7 @@ from arena.errors import ArenaError, DataError
 from arena.files import FilePath
 from arena.numbers import plain
 
-AgentChoice: TypeAlias = FilePath | Agent | Callable[..., Agent]
+type AgentChoice = FilePath | Agent | Callable[..., Agent]
 
 ENTRY_POINT_GROUP = "arena.agents"
 OWN_TEAM = "own_team"  # an option that any agent takes, and that only the referee reads

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -17,7 +17,7 @@ from arena.files import FilePath, Limit, read_json
 from arena.outputs import write_output
 
 # A style's name or fixed walls. It is plain JSON, so it can be stored and sent to other processes.
-MapChoice: TypeAlias = str | list[list[int]]
+type MapChoice = str | list[list[int]]
 
 _LIMIT = Limit(64_000)
 

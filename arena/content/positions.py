@@ -1,9 +1,8 @@
 """Positions and views read from JSON. TypedDicts, since whole files of samples pass through here."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from pydantic import ConfigDict, Field, TypeAdapter, with_config
-from typing_extensions import TypedDict
 
 from arena.checking import at, check, known
 from arena.engine.battle import Battle, View

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -20,9 +20,9 @@ from arena.errors import DataError
 from arena.files import FilePath, read_json
 from arena.numbers import plain
 
-TeamChoice: TypeAlias = FilePath | dict[str, Any] | None
-Teams: TypeAlias = TeamChoice | Sequence[TeamChoice]
-Walls: TypeAlias = Sequence[Sequence[int]] | None
+type TeamChoice = FilePath | dict[str, Any] | None
+type Teams = TeamChoice | Sequence[TeamChoice]
+type Walls = Sequence[Sequence[int]] | None
 
 _WALLS = TypeAdapter(list[Cell])
 

@@ -1,14 +1,14 @@
 """What a unit can do, as a value."""
 
 import re
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arena.errors import DataError
 from arena.numbers import plain
 
-Cell: TypeAlias = tuple[int, int]
+type Cell = tuple[int, int]
 
 _TEXT = re.compile(r"(?P<verb>[a-z][a-z0-9_]*)\s+(?P<x>-?\d{1,4})(?:\s*,\s*(?P<y>-?\d{1,4}))?")
 _FORMS = (

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,8 +10,6 @@ from numba.core import types
 from numba.core.registry import CPUDispatcher
 
 from arena.jit.cache import KernelCache, enclosed
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # For an index in a hot loop. With a signed one, Numba tests each time whether to count from the end.
 unsigned = np.uint64
@@ -37,7 +35,9 @@ class _Inner(_Dispatcher):
         raise TypeError(f"{self.__name__} is a @kernel: call it from an @entry")
 
 
-def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](
+    kind: type[_Dispatcher], function: Function, **options: bool
+) -> Function:
     if numba.config.DISABLE_JIT:
         return function
     if hooks := enclosed(function):
@@ -51,28 +51,28 @@ def _compile(kind: type[_Dispatcher], function: Function, **options: bool) -> Fu
     return cast(Function, dispatcher)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function for other compiled functions to call. Python must go through an `entry`."""
     # Left unsaid, Numba would take `forceinline` from whichever caller it compiles first.
     return _compile(_Inner, function, no_cpython_wrapper=True, forceinline=False)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` that is compiled into each caller, for the few where a profile shows the call to cost."""
     return _compile(_Inner, function, no_cpython_wrapper=True, forceinline=True)
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a short function that Python calls. It takes length-1 arrays in place of records."""
     return _compile(_Dispatcher, function)
 
 
-def long_entry(function: Function) -> Function:
+def long_entry[Function: Callable[..., Any]](function: Function) -> Function:
     """An `entry` that lets other threads run meanwhile."""
     return _compile(_Dispatcher, function, nogil=True)
 
 
-def bind(function: Function, *example: Any) -> Function:
+def bind[Function: Callable[..., Any]](function: Function, *example: Any) -> Function:
     """An entry's machine code for arguments like these. It skips the type lookup, and so checks none."""
     if not isinstance(function, _Dispatcher):
         return function

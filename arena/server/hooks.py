@@ -5,13 +5,12 @@ Such a module may also have `routes`, an aiohttp `RouteTableDef`; `request.app[N
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from arena.server.messages import Message
 from arena.server.replies import Reply
 
 Handler = Callable[..., Awaitable[Any]]
-H = TypeVar("H", bound=Handler)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,9 @@ NOTICES: dict[str, Handler] = {}
 CHORES: list[tuple[float, Handler]] = []
 
 
-def event(name: str, request: type[Message], reply: type[Reply] = Reply, cost: int = 1) -> Callable[[H], H]:
+def event[H: Handler](
+    name: str, request: type[Message], reply: type[Reply] = Reply, cost: int = 1
+) -> Callable[[H], H]:
     """Answer a client's event with `await handler(node, session, message)`, a dict or None.
 
     The docstring goes into docs/protocol.md. `cost` is how many events it counts as against the rate limit.
@@ -40,7 +41,7 @@ def event(name: str, request: type[Message], reply: type[Reply] = Reply, cost: i
     return register
 
 
-def on_notice(kind: str) -> Callable[[H], H]:
+def on_notice[H: Handler](kind: str) -> Callable[[H], H]:
     """Run `await handler(node, **body)` on every node once a transaction that posted this kind commits."""
 
     def register(handler: H) -> H:
@@ -50,7 +51,7 @@ def on_notice(kind: str) -> Callable[[H], H]:
     return register
 
 
-def every(seconds: float) -> Callable[[H], H]:
+def every[H: Handler](seconds: float) -> Callable[[H], H]:
     """Run `await handler(node)` again and again on every node."""
 
     def register(handler: H) -> H:

@@ -8,7 +8,7 @@ import secrets
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import arena
 from arena.ai import registry
@@ -19,7 +19,6 @@ from arena.server.workers import StoppedError, nursery
 from arena.workers.forfeit import ForfeitError, Limits, printable
 from arena.workers.isolation.bot import BotProcess
 
-T = TypeVar("T")
 Seat = tuple[str, int]
 
 MAX_SEATS = 8  # of one bot; past them, the seat that has waited longest gives up its process and its memory
@@ -101,7 +100,7 @@ class HostedBot:
         self.tidy()
         self._rest(None)
 
-    def _ask(
+    def _ask[T](
         self, process: _Process | None, rules_text: str, question: Callable[[_Process], T]
     ) -> tuple[_Process, T]:
         """A process that fails is not used again."""

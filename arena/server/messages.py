@@ -1,7 +1,7 @@
 """What clients may send. Anything that does not fit these is refused before a handler sees it."""
 
 import unicodedata
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 import orjson
 from pydantic import (
@@ -84,9 +84,6 @@ class Message(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
 
-M = TypeVar("M", bound=Message)
-
-
 # For the faults that a person can cause by typing, in a form or in an address.
 _PLAIN_WORDS = {
     "string_pattern_mismatch": "that is not one of this server's; check that the link is whole",
@@ -95,7 +92,7 @@ _PLAIN_WORDS = {
 }
 
 
-def parse(model: type[M], data: Any) -> M:
+def parse[M: Message](model: type[M], data: Any) -> M:
     if not isinstance(data, dict):
         raise RefusedError(Code.MALFORMED, "expected one JSON object")
     try:

@@ -42,7 +42,7 @@ from arena.server.store import (
     settling,
     throttles,
 )
-from arena.server.store.database import Database, P, T
+from arena.server.store.database import Database
 from arena.server.transport import Transport
 from arena.server.workers import WORKERS, Workers, in_thread
 
@@ -143,7 +143,7 @@ class Node:
 
     # Background work
 
-    def write_for_present(
+    def write_for_present[**P, T](
         self, job: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> asyncio.Future[T]:
         """A write after which the queue may be paired. It first drops those who left, perhaps in an outage."""
@@ -155,7 +155,7 @@ class Node:
 
         return self.db.write(run)
 
-    async def start_unrated(
+    async def start_unrated[**P, T](
         self, session: Session, job: Callable[Concatenate[Db, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """A write that may start a match at a client's word, within the limits on how many it can leave behind."""

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from aiohttp import web
 
@@ -21,8 +21,6 @@ from arena.workers.forfeit import ForfeitError
 from arena.workers.isolation.host import CAN_FORK
 from arena.workers.isolation.link import Lesson, Nursery
 from arena.workers.isolation.worker import WorkerProcess
-
-T = TypeVar("T")
 
 # A fork takes milliseconds to replace, and a process started afresh takes seconds.
 IDLE_SECONDS = 60 if CAN_FORK else 1800
@@ -60,7 +58,7 @@ class StoppedError(ArenaError):
     """The work ran out of time or memory, or failed."""
 
 
-def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+def in_thread[T](work: Callable[[], T]) -> asyncio.Future[T]:
     """Like `asyncio.to_thread`, but a long compile uses up no pool and holds up no exit."""
     future: Future[T] = Future()
 
@@ -86,7 +84,7 @@ class Workers:
         self._idle: dict[WorkerProcess, asyncio.TimerHandle] = {}
         self._closed = False
 
-    async def run(
+    async def run[T](
         self, lane: Lane, asker: Asker, work: Callable[[], T], seconds: float, lessons: Sequence[Lesson] = ()
     ) -> T:
         """`work` must pickle. Its process is ended after `seconds`, or when this call is cancelled."""
@@ -117,7 +115,7 @@ class Workers:
             lane, asker, attempt, take_worker, lambda: self._rest(worker) if worker else None
         )
 
-    async def occupy(
+    async def occupy[T](
         self,
         lane: str,
         asker: Asker,
@@ -142,7 +140,7 @@ class Workers:
         working = in_thread(lambda: attempt(lambda: time.monotonic() < unwanted_at))
         working.add_done_callback(leave_place)
         try:
-            # Not `shield`, which from Python 3.14 logs the failure of work whose asker has gone.
+            # Not `shield`, which logs the failure of work whose asker has gone.
             await asyncio.wait([working])
             return working.result()
         finally:

@@ -14,13 +14,10 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from arena.errors import ArenaError, MissingExtraError
 from arena.jit.threads import thread_count
-
-Job = TypeVar("Job")
-Done = TypeVar("Done")
 
 CONNECT_SECONDS = 20
 _JOBS_AHEAD = 8  # for each worker, so that one slow job leaves none of the others idle
@@ -33,7 +30,7 @@ class WorkerError(ArenaError):
     """The processes that were to run the jobs could not be reached, or died."""
 
 
-def run_jobs(
+def run_jobs[Job, Done](
     work: Callable[[Job], Done], jobs: Iterable[Job], workers: int | None = None, cluster: str | None = None
 ) -> Generator[Done, None, None]:
     """`Crew.map`, for work that comes all at once."""
@@ -41,7 +38,7 @@ def run_jobs(
         yield from crew.map(work, jobs)
 
 
-def run_in_threads(
+def run_in_threads[Job, Done](
     work: Callable[[Job], Done], jobs: Iterable[Job], workers: int | None = None
 ) -> Iterator[Done]:
     """For jobs that mostly release the GIL, and whose results are too large to send between processes."""
@@ -58,7 +55,7 @@ class Crew(ExitStack):
         self._hired: tuple[Callable[..., Any], int] | None = None
         self._deadline = time.perf_counter() + _SPAWN_SECONDS
 
-    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+    def map[Job, Done](self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
         """`work` is a module's function. Jobs should each take a fraction of a second, and return what they make
         rather than write it: one may be cut short, run twice or run on another machine.
         """
@@ -102,7 +99,7 @@ def _can_fork() -> bool:
         return False
 
 
-def _in_order(
+def _in_order[Job, Done](
     submit: Callable[..., Any], work: Callable[[Job], Done], jobs: Iterator[Job], workers: int
 ) -> Iterator[Done]:
     # Inside a partial, a job is safe from Dask, which would take its tuples and dataclasses apart.

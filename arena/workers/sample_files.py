@@ -5,14 +5,13 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from arena.ai.learning.sample_lines import LineReader
 from arena.ai.learning.samples import Form, Pair, Sample
 from arena.lines import read_lines
 from arena.workers.executor import run_in_threads, run_jobs
 
-Summary = TypeVar("Summary")
 Lines = list[tuple[int, bytes]]
 
 
@@ -34,7 +33,7 @@ _LINES_PER_JOB, _BYTES_PER_JOB = 1000, 4_000_000
 _RULES_NAME = re.compile(rb'"rules"\s*:\s*"([^"]*)"')
 
 
-def map_samples(
+def map_samples[Summary](
     summarise: Callable[[Sequence[Sample | Pair]], Summary],
     paths: Sequence[Path],
     workers: int | None = None,
@@ -50,7 +49,7 @@ def map_samples(
         yield from run(functools.partial(_read, summarise), jobs, workers)
 
 
-def _read(summarise: Callable[[Sequence[Sample | Pair]], Summary], stretch: Any) -> Summary:
+def _read[Summary](summarise: Callable[[Sequence[Sample | Pair]], Summary], stretch: Any) -> Summary:
     return summarise(stretch.read())
 
 

@@ -6,7 +6,7 @@ pressing when the result is all but certain. Team 1's are their opposites. The t
 
 import functools
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import HORIZON, NONE, ONGOING, TEAM_SIZE, UNITS
 from arena.jit.kernel import kernel, unsigned
 
-Judge: TypeAlias = Any
+type Judge = Any
 
 VERDICTS = 3
 RESULT, MARGIN, DRAW = range(VERDICTS)

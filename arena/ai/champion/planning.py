@@ -1,7 +1,7 @@
 """One turn's plan: the hand-written evaluation proposes lines, and a search under the network goes on from them."""
 
 import functools
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from arena.engine.state.vocabulary import END_TURN, NONE
 from arena.jit.alignment import on_cache_line
 from arena.jit.kernel import kernel
 
-Mind: TypeAlias = Any
+type Mind = Any
 
 MAX_PROPOSALS = 256
 _LINE = ("i2", MAX_DEPTH + 1)

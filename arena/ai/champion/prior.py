@@ -6,7 +6,7 @@ with an amount for its rank. It also learns what it means that an ability has no
 
 import functools
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from arena.engine.state.tables import MAX_KINDS, Tables
 from arena.engine.state.vocabulary import HORIZON, NONE, RANKS, SLOTS, TEAM_SIZE, UNITS
 from arena.jit.kernel import kernel
 
-Prior: TypeAlias = Any
-Clues: TypeAlias = Any
+type Prior = Any
+type Clues = Any
 
 FIGURES = 5  # the three attributes, the turn, and how many abilities were seen
 CLUES = record(figures=("f4", FIGURES), tags=TAGS)

@@ -1,13 +1,13 @@
 """How many steps round the walls it takes to have a cell in range and in sight. Units are not in the way."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.engine.rules.board import sight_distance
 from arena.engine.state.records import CELLS, PLACES, WALL, State, record
 from arena.engine.state.tables import Tables
 from arena.jit.kernel import kernel
 
-Routes: TypeAlias = Any
+type Routes = Any
 
 MAX_REACH = 4  # a longer one counts as this
 NO_WAY = 20

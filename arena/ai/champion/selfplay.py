@@ -1,6 +1,6 @@
 """Battles that the champion plays inside the kernel, without roll-outs, recorded for its network to learn from."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import END_TURN, ONGOING, UNITS
 from arena.jit.kernel import kernel, long_entry
 
-Player: TypeAlias = ValueNetwork | Weights
+type Player = ValueNetwork | Weights
 
 MAX_TURNS = 200
 _PROPOSING, _PROPOSALS = 250, 12

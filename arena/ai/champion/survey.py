@@ -1,13 +1,13 @@
 """What the value network reads about each unit, and what is noted on the way to it."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.ai.champion.routes import ROUTES
 from arena.ai.champion.tags import LOOKUP, TAGS
 from arena.engine.state.records import record
 from arena.engine.state.vocabulary import SLOTS, TEAM_SIZE, UNITS
 
-Survey: TypeAlias = Any
+type Survey = Any
 
 # Stored games hold these by place, so a new one goes last.
 _OWN = (

@@ -4,7 +4,7 @@ A network ignores what it has no tag for, such as a mod's ability, which it stil
 """
 
 import functools
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from arena.engine.state.tables import MAX_KINDS
 from arena.engine.state.vocabulary import NONE, PERMANENT, RANKS, UNITS
 from arena.jit.kernel import kernel
 
-Tags: TypeAlias = Any
+type Tags = Any
 
 MAX_TAGS = 32  # on one unit
 _KIND_NAMES = ("role", "spent", "under", "lasting", "has", "rank")

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from arena.engine.battle import View
 from arena.engine.state.records import Array
 from arena.errors import DataError
 
-Inputs: TypeAlias = Mapping[str, Callable[[View], Any]]
+type Inputs = Mapping[str, Callable[[View], Any]]
 
 MAX_VALUES = 4096  # of all the inputs together
 LARGEST = 60_000  # training keeps inputs in half precision

@@ -1,7 +1,7 @@
 """From seven behaviour scores to an action: the legal one whose `useClass` is nearest."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,8 @@ from arena.engine.state.vocabulary import BEHAVIOUR_NAMES, BEHAVIOURS, END_TURN,
 from arena.errors import DataError
 from arena.jit.kernel import entry, kernel
 
-Choices: TypeAlias = Any
-Scores: TypeAlias = Sequence[float] | Array
+type Choices = Any
+type Scores = Sequence[float] | Array
 
 MAX_CLASSES = 12  # distinct useClass vectors that training keeps for a position
 NO_BEHAVIOUR = "none"

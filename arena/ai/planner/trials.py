@@ -1,6 +1,6 @@
 """The programme's coefficients, found by playing every use of every ability from every cell within reach."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.ai.planner.measures import WITH_CONTROL, WITH_LASTING, measure
 from arena.ai.search.appraisal import APPRAISAL, appraise, burn_to_come
@@ -17,7 +17,7 @@ from arena.engine.state.work import CAST, MOVED, Work
 from arena.engine.terrain.ground import NO_WAY, Ground, chart
 from arena.jit.kernel import kernel, long_entry
 
-Trials: TypeAlias = Any
+type Trials = Any
 
 # A cell that the unit can act from, reached by the way that leaves it the most energy.
 POST = record(

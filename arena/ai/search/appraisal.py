@@ -1,6 +1,6 @@
 """What is worked out once a decision, about each unit, so that evaluating a position is quick."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.engine.forecast.order import place_in_line
 from arena.engine.rules.board import RINGS
@@ -30,7 +30,7 @@ from arena.engine.state.vocabulary import (
 )
 from arena.jit.kernel import kernel
 
-Appraisal: TypeAlias = Any
+type Appraisal = Any
 
 # Damage that a unit in the thick of a fight takes between two of its turns.
 INCOMING = 2500.0

@@ -9,7 +9,7 @@ whatever the evaluation keeps:
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,8 +32,8 @@ from arena.engine.state.tables import Tables
 from arena.engine.state.vocabulary import NONE, ONGOING, TEAM_SIZE
 from arena.jit.kernel import entry, kernel, long_entry
 
-Context: TypeAlias = Any
-Compiled: TypeAlias = Callable[..., Any]
+type Context = Any
+type Compiled = Callable[..., Any]
 
 
 def context_record(**fields: Any) -> np.dtype[Any]:

@@ -3,7 +3,7 @@
 import math
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numba.extending import is_jitted
@@ -23,7 +23,7 @@ from arena.engine.state.vocabulary import NONE
 from arena.errors import DataError
 from arena.jit.kernel import entry
 
-Prior: TypeAlias = Callable[[Battle, list[Action]], Sequence[float] | Mapping[Action, float]]
+type Prior = Callable[[Battle, list[Action]], Sequence[float] | Mapping[Action, float]]
 
 # By name, so that each is loaded only if it is asked for.
 EVALUATIONS = {

@@ -4,7 +4,7 @@ It spreads from the unit along the routes round the walls, and fades as walking 
 attacks would need.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.ai.search.appraisal import Appraisal
 from arena.engine.rules.board import FAR
@@ -15,7 +15,7 @@ from arena.engine.state.vocabulary import CONTROL, SLOTS, UNITS
 from arena.engine.terrain.ground import Ground
 from arena.jit.kernel import kernel
 
-Arsenal: TypeAlias = Any
+type Arsenal = Any
 
 _MAX_WALK = 12
 

@@ -7,7 +7,7 @@ chance that it fails, so a node's `value` is its position's score less the `risk
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from arena.engine.state.vocabulary import AIMS, END_TURN, MAX_LEGAL, MOVE_VERB, 
 from arena.engine.state.work import DAMAGED, GAINED, WORK, Work, new_work
 from arena.jit.kernel import inlined, kernel
 
-Tree: TypeAlias = Any
+type Tree = Any
 
 MAX_NODES = 50_000
 MAX_DEPTH = 12

@@ -1,6 +1,6 @@
 """The team-level step: before a unit searches its turn, each team is given a target and someone to protect."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.ai.search.appraisal import APPRAISAL
 from arena.ai.search.threats import ARSENAL, influence
@@ -20,7 +20,7 @@ from arena.engine.state.vocabulary import (
 from arena.engine.terrain.ground import Ground
 from arena.jit.kernel import kernel
 
-Briefing: TypeAlias = Any
+type Briefing = Any
 
 _STEP = 600.0  # an enemy one step further from all of the team is as hard to kill as one with this much more health
 _BODY = 2000.0  # what any unit is worth, besides its attacks

@@ -1,6 +1,6 @@
 """The evaluation: a team's score minus the opponent's, each a weighted sum of five components, in health."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.ai.search.appraisal import burn_to_come
 from arena.ai.search.evaluation import WIN, unit_worth
@@ -23,7 +23,7 @@ from arena.engine.state.vocabulary import (
 from arena.engine.terrain.ground import Ground
 from arena.jit.kernel import kernel
 
-Sheet: TypeAlias = Any
+type Sheet = Any
 
 COMPONENTS = ("goal", "unit worth", "combat advantage", "positional defence", "positional offence")
 GOAL, WORTH, COMBAT, DEFENCE, OFFENCE = range(5)

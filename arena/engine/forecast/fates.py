@@ -1,6 +1,6 @@
 """Every way that the dice can fall in one action, walked as a tree, and what each way does to each unit."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from arena.engine.state.vocabulary import HEALTH, MANA, NONE, STATS, UNITS
 from arena.engine.state.work import Work
 from arena.jit.kernel import entry, kernel
 
-Fate: TypeAlias = Any
+type Fate = Any
 
 MAX_FATES, MAX_CHANGES = 512, 14
 MAX_WAYS, SAMPLED_WAYS = 20_000, 1000

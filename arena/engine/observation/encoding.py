@@ -1,6 +1,6 @@
 """A view as a network's inputs, relative to the unit to act. For team 1, x and y are swapped."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +40,7 @@ from arena.engine.state.work import NEARBY, Work
 from arena.errors import DataError
 from arena.jit.kernel import entry, inlined, kernel, unsigned
 
-Features: TypeAlias = Any
+type Features = Any
 
 _STATUSES = len(STATUS_NAMES)
 _DEEDS = BEHAVIOURS - OFFENSIVE

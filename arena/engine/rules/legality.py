@@ -1,7 +1,5 @@
 """Which actions are legal, and why the others are not. Nothing here depends on what a view hides."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from arena.engine.rules.bits import count_bits, lowest_bit, nth_bit
@@ -33,7 +31,7 @@ from arena.jit.kernel import inlined, kernel, unsigned
 ALLOWED, BATTLE_OVER, IS_DEAD, IS_STUNNED, IS_IMMOBILIZED, IS_DISARMED, IS_SILENCED, NOT_CARRIED = range(8)
 COOLING_DOWN, NO_ENERGY, NO_MANA, WRONG_TARGET, OUT_OF_RANGE, OUT_OF_SIGHT, NOT_OPEN, UNMET = range(8, 16)
 
-Uses: TypeAlias = tuple[
+type Uses = tuple[
     int, int
 ]  # the legal targets of each slot in turn, and the slots that are ready and aimed at a cell
 

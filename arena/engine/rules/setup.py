@@ -1,6 +1,6 @@
 """Setting a battle up: walls, teams, start cells and first initiative."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from arena.engine.state.tables import LOADOUT, Loadout, Tables
 from arena.engine.state.vocabulary import NONE, SLOTS, TEAM_SIZE, UNITS
 from arena.jit.kernel import entry, kernel
 
-Setup: TypeAlias = Any
+type Setup = Any
 
 ANY_PRESET, RANDOM_BUILD, GIVEN = range(3)
 START_CELLS = ((7, 18, 29), (70, 81, 92))

@@ -1,7 +1,5 @@
 """Whether a position that came from outside is one that the rules can go on from."""
 
-from typing import TypeAlias
-
 from arena.engine.rules.dice import seed_dice
 from arena.engine.rules.setup import settle
 from arena.engine.state.lookups import effect_of
@@ -14,7 +12,7 @@ SOUND, CARRIED_TWICE, DEAD_HOLDS, OVERSTACKED, MISTIMED, NO_CELL, CELL_TAKEN, NO
     9
 )
 
-Fault: TypeAlias = tuple[
+type Fault = tuple[
     int, int, int
 ]  # what, in which unit, and the effect's place, the cell's occupant or the pool
 

@@ -1,6 +1,6 @@
 """A battle as one fixed-size record, which copies in one move and holds no pointers."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numba
 import numpy as np
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from arena.engine.state.vocabulary import SLOTS, STATS, UNITS
 
-Array: TypeAlias = NDArray[Any]
-State: TypeAlias = Any
-Unit: TypeAlias = Any
-Held: TypeAlias = Any  # an effect that a unit holds
+type Array = NDArray[Any]
+type State = Any
+type Unit = Any
+type Held = Any  # an effect that a unit holds
 
 MAX_EFFECTS = 24
 

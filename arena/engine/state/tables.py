@@ -1,17 +1,17 @@
 """The rule data as one record: abilities, effects and their steps with the rank folded in."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.engine.state.records import PLACES, record
 from arena.engine.state.vocabulary import BEHAVIOURS, RANKS, SLOTS, STATS, TEAM_SIZE
 
-Tables: TypeAlias = Any
-Ability: TypeAlias = Any
-Effect: TypeAlias = Any
-Step: TypeAlias = Any
-Value: TypeAlias = Any
-Condition: TypeAlias = Any
-Loadout: TypeAlias = Any
+type Tables = Any
+type Ability = Any
+type Effect = Any
+type Step = Any
+type Value = Any
+type Condition = Any
+type Loadout = Any
 
 MAX_KINDS = 200  # of abilities, and of effects
 NO_ABILITY = MAX_KINDS * RANKS  # a row with no force

@@ -1,14 +1,14 @@
 """Scratch space for carrying out one action: the stack of steps, loaded dice and the event log."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from arena.engine.state.records import MAX_EFFECTS, Array, Unit, record
 from arena.engine.state.vocabulary import FEATURE_COUNT, MAX_LEGAL, NONE
 from arena.jit.alignment import on_cache_line
 from arena.jit.kernel import kernel
 
-Work: TypeAlias = Any
-Frame: TypeAlias = Any
+type Work = Any
+type Frame = Any
 
 MAX_FRAMES = 24
 MAX_EVENTS = 512

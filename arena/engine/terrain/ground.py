@@ -1,6 +1,6 @@
 """The way round the walls, as a table for compiled AIs to read."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from arena.engine.state.records import CELLS, WALL, Array, State, record
 from arena.engine.state.tables import Tables
 from arena.jit.kernel import kernel
 
-Ground: TypeAlias = Any
+type Ground = Any
 
 NO_WAY = 100
 _ROW = 128  # a whole number of vector registers

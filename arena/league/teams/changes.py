@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from arena.checking import at, known
 from arena.content.teams import open_abilities
@@ -12,7 +12,7 @@ from arena.engine.state.rule_set import Rules
 from arena.engine.state.vocabulary import ATTRIBUTE_NAMES, RANKS, SLOTS, TEAM_SIZE
 from arena.errors import DataError
 
-Build: TypeAlias = dict[str, Any]
+type Build = dict[str, Any]
 
 _WEIGHT_TOTAL = 12  # weights are whole numbers that add up to this, so that people can read them
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from arena.content.setups import TeamChoice, resolve_team
 from arena.engine.rules.dice import derive_seed
@@ -16,7 +16,7 @@ from arena.league.players import Player, trusted
 from arena.league.tally import Tally
 from arena.workers.executor import Crew
 
-Team: TypeAlias = dict[str, Any]
+type Team = dict[str, Any]
 
 
 class Outcome(NamedTuple):

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 from sqlalchemy import URL, Connection, exc
 
@@ -16,8 +16,6 @@ from arena.server.store import connect, hints, moves
 from arena.server.store.moves import Move
 from arena.server.store.watchdog import Watchdog
 
-P = ParamSpec("P")
-T = TypeVar("T")
 Work = Move | Callable[[Connection], Any]
 
 MAX_GROUP = 200
@@ -46,7 +44,7 @@ class Database:
         self._closed = False
         self._complained_at = 0.0
 
-    async def read(
+    async def read[**P, T](
         self, job: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         def run() -> T:
@@ -61,7 +59,7 @@ class Database:
         self._check_open()
         return await self._loop.run_in_executor(self._readers, run)
 
-    def write(
+    def write[**P, T](
         self, job: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> asyncio.Future[T]:
         """The job's result, once it is on disk. A job that raises changes nothing."""

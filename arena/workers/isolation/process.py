@@ -170,7 +170,7 @@ class HostProcess:
                 dump = file.read(10 * MAX_TRACEBACK)
         except OSError:
             return ""
-        dump = dump.partition("C stack trace")[0]  # which Python adds from 3.14
+        dump = dump.partition("C stack trace")[0]
         main_thread = dump.rpartition("(most recent call first):")[2].splitlines()
         frames = [line for line in main_thread if line.startswith("  File ")]
         ours = (

@@ -3,7 +3,7 @@
 import functools
 import pickle
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.workers.forfeit import Limits
@@ -12,15 +12,13 @@ from arena.workers.isolation.host import CAN_FORK
 from arena.workers.isolation.link import Lesson, Nursery
 from arena.workers.isolation.process import COMPILE_SECONDS, HostProcess
 
-T = TypeVar("T")
-
 
 class WorkerProcess(HostProcess):
     def __init__(self, nursery: Nursery) -> None:
         self._learnt = set(nursery.lessons if CAN_FORK and nursery.is_running else ())
         super().__init__(nursery.ask, Limits())
 
-    def run(
+    def run[T](
         self, work: Callable[[], T], seconds: float, lessons: Iterable[Lesson], is_wanted: Callable[[], bool]
     ) -> T:
         """Raises the work's own ArenaError, or ForfeitError, after which the process is to be closed.
@@ -34,7 +32,7 @@ class WorkerProcess(HostProcess):
                 self._learnt.add(lesson)
         return self._call(work, seconds, is_wanted)
 
-    def _call(self, work: Callable[[], T], seconds: float, is_wanted: Callable[[], bool]) -> T:
+    def _call[T](self, work: Callable[[], T], seconds: float, is_wanted: Callable[[], bool]) -> T:
         size = self._ask(wire.WORK, pickle.dumps(work), seconds, "the work", is_wanted)
         # No outsider's code runs there, so unlike a bot it may answer with a pickle.
         outcome: Any = pickle.loads(self._read_body(size))
