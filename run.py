@@ -22,7 +22,7 @@ VENV = ROOT / ".venv"
 INTERPRETER = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 PYTHON = str(VENV / INTERPRETER)
 VERSION = (ROOT / ".python-version").read_text().strip()
-PIP_INSTALL = ("pip", "install", "--quiet", "--disable-pip-version-check")
+PIP_INSTALL = ("pip", "install", "-qq", "--disable-pip-version-check")  # errors only
 NPM = shutil.which("npm")
 
 

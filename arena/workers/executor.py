@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -88,8 +89,9 @@ def _can_fork() -> bool:
     if sys.platform != "linux" or threading.active_count() > 1:
         return False
     # NumPy's BLAS puts its idle threads away at a fork, so after one, only threads that matter are counted.
-    if not (child := os.fork()):
-        os._exit(0)
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # this child cannot deadlock
+        if not (child := os.fork()):
+            os._exit(0)
     os.waitpid(child, 0)
     # The allocator that comes with pyarrow keeps one, and is made to be forked.
     names = (file.read_text() for file in Path("/proc/self/task").glob("*/comm"))
