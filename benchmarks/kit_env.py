@@ -7,7 +7,7 @@ import time
 from typing import Any
 
 import numpy as np
-from pettingzoo.classic import connect_four_v3
+from pettingzoo.classic.connect_four import connect_four
 
 import arena.env
 
@@ -48,8 +48,8 @@ def run_vector(env: Any) -> int:
 
 def main() -> None:
     runs = {
-        "connect_four_v3.env()": functools.partial(run_aec, connect_four_v3.env()),
-        "connect_four_v3.raw_env()": functools.partial(run_aec, connect_four_v3.raw_env()),
+        "connect_four_v3.env()": functools.partial(run_aec, connect_four.env()),
+        "connect_four_v3.raw_env()": functools.partial(run_aec, connect_four.raw_env()),
         "aec_env()": functools.partial(run_aec, arena.env.aec_env()),
         'gym_env("random")': functools.partial(run_gym, arena.env.gym_env("random")),
         "vector_env(256, threads=1)": functools.partial(run_vector, arena.env.vector_env(256, threads=1)),

@@ -27,7 +27,9 @@ try {
   const team = await text(".play select option:checked");
   await click(".hero button");
   await page.waitForSelector(MY_TURN);
-  await acting(() => click("[data-walk]"));
+  // The board takes every click itself, and works out the cell.
+  const { x, y } = await (await page.waitForSelector("[data-walk]")).clickablePoint();
+  await acting(() => page.mouse.click(x, y));
   await page.reload();
   const resumed = await text(".log-move.ally");
 
