@@ -67,7 +67,7 @@ def install(extra: str = "") -> None:
     if not has_environment():
         create_environment()
     target = f".[{extra}]" if extra else "."
-    # Where the newest Numba has no wheel, an older one that has is better than a build that needs LLVM.
+    # Where a library's newest release has no wheel, an older one that has is better than a build.
     run(*PIP_INSTALL, "--prefer-binary", "--editable", target)
     stamp.write_text(wanted)
 
