@@ -1,7 +1,7 @@
 """A labelled sample. It keeps the view and the action, so it outlives any change of a network's inputs."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,10 +44,9 @@ class Coded(NamedTuple):
     places: Array
 
     @classmethod
-    def of(cls, column: Iterable[Any]) -> "Coded":
-        found: dict[Any, int] = {}
-        places = np.array([found.setdefault(value, len(found)) for value in column], np.int32)
-        return cls(list(found), places)
+    def of(cls, column: Sequence[Any]) -> "Coded":
+        places = {value: place for place, value in enumerate(dict.fromkeys(column))}
+        return cls(list(places), np.fromiter(map(places.get, column), np.int32, len(column)))
 
     def at(self, row: int) -> Any:
         return self.values[self.places[row]]

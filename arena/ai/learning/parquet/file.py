@@ -72,7 +72,8 @@ def opened(path: Path) -> Iterator[Any]:
 
 
 def _check_outline(outline: Any, path: Path) -> None:
-    if missing := [name for name in SCHEMA.names if name not in outline.schema.to_arrow_schema().names]:
+    present = outline.schema.to_arrow_schema().names
+    if missing := [name for name in SCHEMA.names if name not in present]:
         raise DataError(f"{path}: not a file of samples: it has no column {missing[0]}")
     size, groups = path.stat().st_size, [outline.row_group(place) for place in range(outline.num_row_groups)]
     if sum(group.total_byte_size for group in groups) > MAX_BYTES + MAX_EXPANSION * size:

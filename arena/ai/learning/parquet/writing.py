@@ -1,5 +1,6 @@
 """A block of samples as columns."""
 
+import functools
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -52,12 +53,15 @@ def _array(values: Any, kind: Any) -> Any:
 
 
 def _text(coded: Coded) -> Any:
+    places, texts = _dictionary(tuple(coded.values))
+    return pa.DictionaryArray.from_arrays(places.take(coded.places), texts, safe=False)
+
+
+@functools.lru_cache(maxsize=16)  # every unit's columns have the same ids
+def _dictionary(texts: tuple[str, ...]) -> tuple[Array, Any]:
     """Two sets of rules can name one thing, and a dictionary has each text once."""
-    texts = Coded.of(coded.values)
-    places = texts.places[coded.places] if len(texts.values) < len(coded.values) else coded.places
-    return pa.DictionaryArray.from_arrays(
-        places.astype(np.int32), pa.array(texts.values, pa.string()), safe=False
-    )
+    coded = Coded.of(texts)
+    return coded.places, pa.array(coded.values, pa.string())
 
 
 def _named(rules: Coded, ids: str, rows: Array, numbers: Array) -> Any:
