@@ -30,7 +30,7 @@ def timed(work: Callable[[], object]) -> float:
 def fotms_job(folder: Path) -> None:
     """520-300-7, 500 distinct positions with 0/1 labels, summed cross-entropy down to 0.005.
 
-    How hard it is depends on the positions, so each run has its own. The first also loads PyTorch's optimiser.
+    How hard it is depends on the positions, so each run has its own.
     """
     for seed in random.sample(range(10**6), 10):
         generation.generate_samples(file := folder / f"{seed}.jsonl", 2000, seed=seed)
